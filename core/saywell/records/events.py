@@ -1,0 +1,111 @@
+"""What happened in a session. Events are only ever appended; the store gives each its offset."""
+
+import json
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, ClassVar, Literal
+
+from attrs import field, frozen
+
+Outcome = Literal["delivered", "gave_up", "failed", "handed_off"]
+Mode = Literal["agent", "staff"]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@frozen(kw_only=True)
+class BaseEvent:
+    kind: ClassVar[str]
+    offset: int = -1
+    created_at: datetime = field(factory=now)
+    turn_id: str | None = None
+
+
+@frozen(kw_only=True)
+class Message(BaseEvent):
+    kind = "message"
+    source: Literal["customer", "agent", "staff"]
+    text: str
+    author: str | None = None
+    """The name of the member of staff who wrote it."""
+    idempotency_key: str | None = None
+
+
+@frozen(kw_only=True)
+class Fragment(BaseEvent):
+    """A released part of a streamed reply. The agent's next `Message` starts with these, joined."""
+
+    kind = "fragment"
+    text: str
+
+
+@frozen(kw_only=True)
+class ToolStarted(BaseEvent):
+    """Stored before the tool runs, so that a crash cannot hide that it may have."""
+
+    kind = "tool_started"
+    name: str
+    arguments: Mapping[str, Any]
+    idempotency_key: str
+
+
+@frozen(kw_only=True)
+class ToolFinished(BaseEvent):
+    kind = "tool_finished"
+    name: str
+    arguments: Mapping[str, Any] = field(factory=dict)
+    idempotency_key: str = ""
+    status: Literal["succeeded", "failed", "unknown"] = "succeeded"
+    """`unknown` when it was cut short, and so may or may not have taken effect."""
+    data: Any = None
+    fields: Mapping[str, Any] = field(factory=dict)
+    canned_responses: tuple[str, ...] = ()
+    """Ids of responses, or texts."""
+    disclosures: tuple[str, ...] = ()
+    hand_off: bool = False
+
+    @cached_property
+    def arguments_json(self) -> str:
+        return compact_json(self.arguments)
+
+    @cached_property
+    def data_json(self) -> str:
+        return compact_json(self.data)
+
+
+@frozen(kw_only=True)
+class Flagged(BaseEvent):
+    """Moderation stopped a customer's message. No model is shown its text."""
+
+    kind = "flagged"
+    message_offset: int
+    categories: tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Handoff(BaseEvent):
+    kind = "handoff"
+    mode: Mode
+    """Who has the session from here on."""
+
+
+@frozen(kw_only=True)
+class Status(BaseEvent):
+    """The last event of every turn."""
+
+    kind = "status"
+    status: Literal["ready"] = "ready"
+    outcome: Outcome
+
+
+Event = Message | Fragment | ToolStarted | ToolFinished | Flagged | Handoff | Status
+
+History = tuple[Message | ToolFinished | Flagged, ...]
+"""The events that a model may be shown, oldest first. A `Flagged` stands in for the message it stopped."""
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
