@@ -1,0 +1,83 @@
+"""Running an ONNX sentence encoder."""
+
+import os
+from hashlib import file_digest
+from threading import Lock
+from typing import Any, Literal
+
+import numpy as np
+from cachetools import LRUCache, cached
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from saywell import ModelError
+from saywell.records import digest
+from saywell_plugins.local_models.files import ModelFiles
+
+WINDOW = 128
+"""Tokens read at once. Sentence encoders are trained on no more."""
+MAX_CHARACTERS = 4000
+"""Of a longer text, the start and the end are read: that is where people say what they want."""
+
+
+class Encoder:
+    def __init__(self, files: ModelFiles) -> None:
+        self._tokenizer = Tokenizer.from_file(str(files.tokenizer)).compile()
+        self._session = _open_session(files)
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        self._output = self._session.get_outputs()[0].name
+        with files.network.open("rb") as network, files.tokenizer.open("rb") as tokenizer:
+            self.fingerprint = digest(*(file_digest(f, "sha256").digest() for f in (network, tokenizer)))
+
+    def encode(self, text: str, pooling: Literal["mean", "first"]) -> NDArray[np.float32]:
+        windows = [self._run(ids) for ids in self._windows(text)]
+        vector = sum(tokens.sum(axis=0) if pooling == "mean" else tokens[0] for tokens in windows)
+        return np.asarray(vector / np.linalg.norm(vector), dtype=np.float32)
+
+    def _windows(self, text: str) -> list[list[int]]:
+        if len(text) > MAX_CHARACTERS:
+            text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
+        text = text.encode(errors="replace").decode()
+        encoding = self._tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=None)
+        if len(ids := encoding.ids) <= WINDOW:
+            return [ids]
+        opening, *body, closing = ids
+        parts = np.array_split(body, -(-len(body) // (WINDOW - 2)))
+        return [[opening, *part, closing] for part in parts]
+
+    def _run(self, ids: list[int]) -> Any:
+        """A vector for each token."""
+        row = np.array([ids], dtype=np.int64)
+        inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        (output,) = self._session.run([self._output], {name: inputs[name] for name in self._inputs})
+        return output.reshape(-1, output.shape[-1])
+
+
+def _version(files: ModelFiles) -> object:
+    return files, files.network.stat().st_mtime_ns, files.tokenizer.stat().st_mtime_ns
+
+
+@cached(LRUCache(maxsize=2), key=_version, lock=Lock())
+def load(files: ModelFiles) -> Encoder:
+    """An encoder never changes, so all the servers of a process share it."""
+    try:
+        encoder = Encoder(files)
+        encoder.encode("A first run shows that the network takes what we give it.", "mean")
+    except Exception as error:
+        raise ModelError(
+            f"{files.network} could not be run as a sentence encoder ({error}): if the model's files are "
+            "damaged, delete them and fetch them again."
+        ) from error
+    return encoder
+
+
+def _open_session(files: ModelFiles) -> Any:
+    # ONNX Runtime reports to Microsoft unless it finds this when it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime  # type: ignore[import-untyped]
+
+    options = onnxruntime.SessionOptions()
+    # A sentence is too small a job to share, and idle pool threads spin.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False
+    return onnxruntime.InferenceSession(files.network, options, providers=["CPUExecutionProvider"])

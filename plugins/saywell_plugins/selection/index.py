@@ -1,0 +1,79 @@
+"""Answering a query: the vector store finds the candidates, and the scorer puts them in order."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from attrs import Factory, frozen
+from cachetools import LRUCache
+
+from saywell.contracts import Embedder, VectorStore
+from saywell.records import Query, Scored
+from saywell_plugins.selection.arrays import Floats, unit
+from saywell_plugins.selection.embedding import RecentVectors
+from saywell_plugins.selection.queries import weighted_texts
+from saywell_plugins.selection.scoring import Scorer
+
+SPARE_CANDIDATES = 30
+"""Fetched beyond the limit, since the store's order is only roughly the scorer's."""
+
+
+class EmptyIndex:
+    async def rank(self, query: Query) -> Sequence[Scored]:
+        return ()
+
+
+@frozen(kw_only=True, eq=False)
+class RelevanceIndex:
+    ids: Sequence[str]
+    keys: Mapping[str, str]
+    """Each entry's key in the store, by id."""
+    rows: Mapping[str, int]
+    """Each entry's place in `ids` and in the scorer, by key."""
+    scorer: Scorer
+    embedder: Embedder
+    recent: RecentVectors
+    store: VectorStore
+    namespace: str
+    _eligible: LRUCache[frozenset[str], frozenset[str]] = Factory(lambda: LRUCache(maxsize=16))
+    _preferred: LRUCache[tuple[frozenset[str], frozenset[str]], frozenset[str]] = Factory(
+        lambda: LRUCache(maxsize=16)
+    )
+
+    async def rank(self, query: Query) -> Sequence[Scored]:
+        eligible, preferred = self._tiers(query)
+        if query.limit <= 0 or not eligible:
+            return ()
+        texts, weights = zip(*weighted_texts(query), strict=True)
+        vectors = await self.recent.of(texts, self.embedder)
+        blended = unit(sum(weight * vector for weight, vector in zip(weights, vectors, strict=True)))
+
+        wanted = query.limit + SPARE_CANDIDATES
+        keys = (
+            list(preferred) if len(preferred) <= wanted else await self._nearest(blended, wanted, preferred)
+        )
+        first_tier = len(keys)
+        if first_tier < query.limit:
+            nearest = await self._nearest(blended, wanted + first_tier, eligible)
+            keys += [key for key in nearest if key not in preferred]
+
+        rows = np.array([self.rows[key] for key in keys], dtype=np.intp)
+        scores, similarities = self.scorer.score(rows, query.text, vectors[0], blended)
+        order = np.lexsort((rows, -scores, np.arange(len(rows)) >= first_tier))[: query.limit]
+        columns = (rows[order].tolist(), scores[order].tolist(), similarities[order].tolist())
+        return [Scored(self.ids[row], *figures) for row, *figures in zip(*columns, strict=True)]
+
+    async def _nearest(self, vector: Floats, limit: int, among: frozenset[str]) -> list[str]:
+        return [key for key, _ in await self.store.search(self.namespace, vector, limit, among)]
+
+    def _tiers(self, query: Query) -> tuple[frozenset[str], frozenset[str]]:
+        """The keys of the eligible entries, and of the preferred among them.
+
+        The store is given the same sets again and again, so that it too can remember its work on them.
+        """
+        if (eligible := self._eligible.get(query.excluded)) is None:
+            eligible = frozenset(key for id, key in self.keys.items() if id not in query.excluded)
+            self._eligible[query.excluded] = eligible
+        if (preferred := self._preferred.get((query.preferred, query.excluded))) is None:
+            preferred = frozenset(self.keys[id] for id in query.preferred - query.excluded if id in self.keys)
+            self._preferred[query.preferred, query.excluded] = preferred
+        return eligible, preferred
