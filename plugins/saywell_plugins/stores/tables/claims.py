@@ -1,0 +1,45 @@
+"""Which worker answers a session. A claim never expires: it stands for as long as its worker lives."""
+
+from saywell.records import Customer, SessionInfo, SessionState, Summary
+from saywell_plugins.stores.connection import Connection
+from saywell_plugins.stores.packing import unpack, unpack_plain
+from saywell_plugins.stores.tables import customers, events, sessions
+
+_STATE = "worker, ousted_worker, next_offset, awaiting_reply, info, working_set, said, summary"
+
+
+def claim(db: Connection, session_id: str, min_offset: int) -> SessionState | None:
+    worker, ousted_worker, next_offset, awaiting_reply, info, working_set, said, summary = sessions.select(
+        db, session_id, _STATE, hold=True
+    )
+    if db.is_rival(worker):
+        return None
+    if worker != db.worker:
+        # A worker that was only cut off may come back, and must then find that its turn is over.
+        ousted = worker or (None if ousted_worker == db.worker else ousted_worker)
+        db.run(
+            "UPDATE saywell_sessions SET worker = ?, ousted_worker = ? WHERE id = ?",
+            *(db.worker, ousted, session_id),
+        )
+
+    info = unpack(info, SessionInfo)
+    summary = unpack(summary, Summary) if summary else None
+    start = max(min_offset, summary.up_to if summary else 0)
+    is_guest = info.customer_id is None
+    return SessionState(
+        info=info,
+        customer=Customer() if is_guest else customers.get(db, info.customer_id),
+        variables={} if is_guest else customers.variables(db, info.customer_id, info.agent_id),
+        working_set=tuple(unpack_plain(working_set)) if working_set else (),
+        said=tuple(unpack_plain(said)) if said else (),
+        summary=summary,
+        awaiting_reply=bool(awaiting_reply),
+        events=tuple(events.read(db, session_id, start)) if start < next_offset else (),
+        next_offset=next_offset,
+    )
+
+
+def unanswered(db: Connection) -> list[SessionInfo]:
+    rows = db.run("SELECT worker, info FROM saywell_sessions WHERE awaiting_reply ORDER BY number")
+    rivals = set(filter(db.is_rival, {worker for worker, _ in rows}))
+    return [unpack(info, SessionInfo) for worker, info in rows if worker not in rivals]

@@ -1,0 +1,49 @@
+"""Calls, tokens and cost, summed by day, agent, route and model."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from saywell.records import Usage, UsageTotal
+from saywell_plugins.stores.connection import Connection, where
+
+_TOKENS = ("input_tokens", "cached_tokens", "cache_write_tokens", "output_tokens", "reasoning_tokens")
+_COUNTS = ("calls", *_TOKENS)
+_ADD = (
+    "INSERT INTO saywell_usage AS kept VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    " ON CONFLICT (day, agent_id, route, model) DO UPDATE SET "
+    + "".join(f"{count} = kept.{count} + excluded.{count}, " for count in _COUNTS)
+    + "cost = COALESCE(kept.cost + excluded.cost, kept.cost, excluded.cost)"
+)
+_SUMS = ", ".join(f"CAST(SUM({count}) AS BIGINT)" for count in _COUNTS)
+
+
+def add(db: Connection, day: date, totals: Sequence[UsageTotal]) -> None:
+    # In one order, so that two workers cannot each hold a row that the other needs.
+    for total in sorted(totals, key=_key):
+        tokens = (getattr(total.usage, name) for name in _TOKENS)
+        db.run(_ADD, day.isoformat(), *_key(total), total.calls, *tokens, total.cost)
+
+
+def totals(db: Connection, agent_id: str | None, since: date | None) -> list[UsageTotal]:
+    condition, parameters = where({"agent_id = ?": agent_id, "day >= ?": since and since.isoformat()})
+    rows = db.run(
+        f"SELECT agent_id, route, model, SUM(cost), {_SUMS} FROM saywell_usage WHERE {condition}"
+        " GROUP BY agent_id, route, model",
+        *parameters,
+    )
+    found = (
+        UsageTotal(
+            agent_id=agent,
+            route=route,
+            model=model,
+            calls=calls,
+            usage=Usage(**dict(zip(_TOKENS, tokens, strict=True))),
+            cost=cost,
+        )
+        for agent, route, model, cost, calls, *tokens in rows
+    )
+    return sorted(found, key=_key)
+
+
+def _key(total: UsageTotal) -> tuple[str, str, str]:
+    return total.agent_id, str(total.route), total.model
