@@ -1,16 +1,30 @@
+from collections.abc import Sequence
+
 from attrs import field, frozen, validators
+from cachetools import LRUCache
 
 from saywell import UnusableAnswerError
 from saywell.contracts import Index, Models
-from saywell.records import Discovery, MatchCase, Query, TurnContext
+from saywell.records import Discovery, MatchCase, Query, Scored, TurnContext
+from saywell_plugins.matching.small_talk import is_small_talk
+from saywell_plugins.matching.tool_results import describe
+
+CONTENDERS = 12
+"""Rules looked at beyond those that are kept: the last verdict or the message's own words may lift one."""
+STAYING_POWER = 0.08
+"""Added to the score of a rule that matched last time, since a subject usually lasts a few turns."""
+LATEST_RESULTS = 3
+RULES_PER_RESULT = 2
 
 
 @frozen(kw_only=True)
 class MatchingSettings:
     rules_per_turn: int = field(default=4, validator=validators.ge(1))
     """How many rules a message brings into the session's working set."""
-    likely_score: float = 0.4
-    """From this score the best rule is expected to match."""
+    likely_similarity: float = 0.3
+    """From this similarity to a conversation's first message, the best rule is expected to match."""
+    tool_result_similarity: float = 0.35
+    """From this similarity to what a tool returned, a rule is brought in too."""
 
 
 @frozen
@@ -18,33 +32,62 @@ class Matches:
     matched: tuple[str, ...]
 
 
-@frozen
 class RelevanceMatcher:
-    settings: MatchingSettings
+    def __init__(self, settings: MatchingSettings) -> None:
+        self._settings = settings
+        self._last_verdicts: LRUCache[str | None, frozenset[str]] = LRUCache(maxsize=10_000)
+        """By session. They only sharpen a guess, so it does no harm to lose them."""
 
     async def discover(self, context: TurnContext, rules: Index) -> Discovery:
-        query = Query(
-            text=context.text,
-            earlier=context.earlier_messages(4),
-            limit=self.settings.rules_per_turn,
-            purpose="rules",
+        limit = self._settings.rules_per_turn
+        earlier = context.earlier_messages(4)
+        ranked = await rules.rank(
+            Query(text=context.text, earlier=earlier, limit=limit + CONTENDERS, purpose="rules")
         )
-        ranked = await rules.rank(query)
-        likely = [rule.id for rule in ranked[:1] if rule.score >= self.settings.likely_score]
-        return Discovery(tuple(rule.id for rule in ranked), tuple(likely))
+        if not ranked:
+            return Discovery()
+        # However much the conversation weighs, the rule nearest to the message itself is not missed.
+        nearest = max(ranked, key=lambda rule: rule.similarity)
+        likely = self._likely(context, ranked)
+        found = list(
+            dict.fromkeys([ranked[0].id, *likely, *(r.id for r in (*ranked[1:3], nearest, *ranked))])
+        )
+        return Discovery(
+            tuple(dict.fromkeys(found[:limit] + await self._about_results(context, rules))), likely
+        )
 
     async def judge(self, case: MatchCase, models: Models) -> frozenset[str]:
         try:
-            return await _verdict(case, models)
+            matched = await _verdict(case, models)
         except UnusableAnswerError:
-            return await _verdict(case, models)
+            matched = await _verdict(case, models)
+        if case.context.session_id:
+            self._last_verdicts[case.context.session_id] = matched
+        return matched
+
+    def _likely(self, context: TurnContext, ranked: Sequence[Scored]) -> tuple[str, ...]:
+        last = self._last_verdicts.get(context.session_id, frozenset())
+        if context.tool_results and context.session_id in self._last_verdicts:
+            return tuple(sorted(last))  # the verdict from before the tools ran
+        if is_small_talk(context.text):
+            return ()
+        best = max(ranked, key=lambda rule: rule.score + STAYING_POWER * (rule.id in last))
+        # Later messages, such as "yes please", need resemble nothing to carry a subject on.
+        is_likely = context.earlier_messages(1) or best.similarity >= self._settings.likely_similarity
+        return (best.id,) if is_likely else ()
+
+    async def _about_results(self, context: TurnContext, rules: Index) -> list[str]:
+        found = []
+        for text in dict.fromkeys(map(describe, context.tool_results[-LATEST_RESULTS:])):
+            ranked = await rules.rank(Query(text=text, limit=RULES_PER_RESULT, purpose="rules"))
+            found += [rule.id for rule in ranked if rule.similarity >= self._settings.tool_result_similarity]
+        return found
 
 
 async def _verdict(case: MatchCase, models: Models) -> frozenset[str]:
     matched = frozenset((await models.ask(case, Matches)).matched)
-    if unknown := matched - {rule.id for rule in (*case.standing, *case.candidates)}:
+    if not matched <= {rule.id for rule in (*case.standing, *case.candidates)}:
         raise UnusableAnswerError(
-            f"The model on {case.route} named {len(unknown)} rule(s) that it was not asked about: "
-            "route it to a more capable model."
+            f"The model on {case.route} named a rule that it was not asked about: choose a more capable one."
         )
     return matched

@@ -6,11 +6,11 @@ import numpy as np
 from attrs import Factory, frozen
 from cachetools import LRUCache
 
+from saywell import StoreError
 from saywell.contracts import Embedder, VectorStore
 from saywell.records import Query, Scored
-from saywell_plugins.selection.arrays import Floats, unit
 from saywell_plugins.selection.embedding import RecentVectors
-from saywell_plugins.selection.queries import weighted_texts
+from saywell_plugins.selection.probe import probe_for
 from saywell_plugins.selection.scoring import Scorer
 
 SPARE_CANDIDATES = 30
@@ -33,7 +33,10 @@ class RelevanceIndex:
     embedder: Embedder
     recent: RecentVectors
     store: VectorStore
-    namespace: str
+    centres: str
+    """The namespace that holds the mean of each entry's texts."""
+    own_texts: str
+    """The namespace that holds each entry's own text, without its signals."""
     _eligible: LRUCache[frozenset[str], frozenset[str]] = Factory(lambda: LRUCache(maxsize=16))
     _preferred: LRUCache[tuple[frozenset[str], frozenset[str]], frozenset[str]] = Factory(
         lambda: LRUCache(maxsize=16)
@@ -43,27 +46,26 @@ class RelevanceIndex:
         eligible, preferred = self._tiers(query)
         if query.limit <= 0 or not eligible:
             return ()
-        texts, weights = zip(*weighted_texts(query), strict=True)
-        vectors = await self.recent.of(texts, self.embedder)
-        blended = unit(sum(weight * vector for weight, vector in zip(weights, vectors, strict=True)))
+        probe = await probe_for(query, self.recent, self.embedder)
+        is_draft = query.purpose == "reviewer"
+
+        async def nearest(limit: int, among: frozenset[str]) -> list[str]:
+            namespace = self.own_texts if is_draft else self.centres
+            return [key for key, _ in await self.store.search(namespace, probe.blended, limit, among)]
 
         wanted = query.limit + SPARE_CANDIDATES
-        keys = (
-            list(preferred) if len(preferred) <= wanted else await self._nearest(blended, wanted, preferred)
-        )
+        keys = list(preferred) if len(preferred) <= wanted else await nearest(wanted, preferred)
         first_tier = len(keys)
         if first_tier < query.limit:
-            nearest = await self._nearest(blended, wanted + first_tier, eligible)
-            keys += [key for key in nearest if key not in preferred]
+            keys += [key for key in await nearest(wanted + first_tier, eligible) if key not in preferred]
+        if not keys:
+            raise StoreError("The vector store has lost the catalogue's vectors: restart to make them again.")
 
         rows = np.array([self.rows[key] for key in keys], dtype=np.intp)
-        scores, similarities = self.scorer.score(rows, query.text, vectors[0], blended)
+        scores, similarities = (self.scorer.for_draft if is_draft else self.scorer.for_message)(rows, probe)
         order = np.lexsort((rows, -scores, np.arange(len(rows)) >= first_tier))[: query.limit]
-        columns = (rows[order].tolist(), scores[order].tolist(), similarities[order].tolist())
-        return [Scored(self.ids[row], *figures) for row, *figures in zip(*columns, strict=True)]
-
-    async def _nearest(self, vector: Floats, limit: int, among: frozenset[str]) -> list[str]:
-        return [key for key, _ in await self.store.search(self.namespace, vector, limit, among)]
+        ids = [self.ids[row] for row in rows[order].tolist()]
+        return list(map(Scored, ids, scores[order].tolist(), similarities[order].tolist()))
 
     def _tiers(self, query: Query) -> tuple[frozenset[str], frozenset[str]]:
         """The keys of the eligible entries, and of the preferred among them.

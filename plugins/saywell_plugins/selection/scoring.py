@@ -1,23 +1,55 @@
-"""How well an entry suits a query, by a measure that is fitted to the catalogue."""
+"""How well an entry suits a query."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from saywell_plugins.selection.arrays import Floats, Rows, unit
+from saywell_plugins.selection.arrays import Floats, Rows
+from saywell_plugins.selection.meaning import Meaning
+from saywell_plugins.selection.probe import Probe
+from saywell_plugins.selection.spelling import Spelling
+
+SPELLING = 0.12
+FEW_SIGNALS = 0.1
+"""Divided among an entry's texts. Without it, those that have signals would bury those that have none."""
+SAME_WORDS = 0.9
+"""Past this cosine a message all but repeats a signal, and the signal's author has said where it belongs."""
+CLEAR_LEAD = 0.19
+"""When a message alone puts one entry this far ahead of the pack, the conversation counts half as much."""
 
 
 class Scorer:
-    def __init__(self, texts: Sequence[Sequence[str]], vectors: Floats) -> None:
-        self._counts = np.array([len(own) for own in texts])
-        self._starts = np.cumsum(self._counts) - self._counts
-        self._vectors = vectors
-        self.centres = unit(np.add.reduceat(vectors, self._starts))
+    """Its methods give the scores and the similarities of the entries at `rows`."""
 
-    def score(self, entries: Rows, text: str, own: Floats, blended: Floats) -> tuple[Floats, Floats]:
-        counts = self._counts[entries]
-        firsts = np.cumsum(counts) - counts
-        vectors = self._vectors[np.repeat(self._starts[entries] - firsts, counts) + np.arange(counts.sum())]
-        best = np.maximum.reduceat(np.vecdot(vectors, blended), firsts)
-        similarity = np.maximum.reduceat(np.vecdot(vectors, own), firsts)
-        return 0.75 * np.vecdot(self.centres[entries], blended) + 0.25 * best + 0.1 / counts, similarity
+    def __init__(self, texts: Sequence[Sequence[str]], vectors: Floats) -> None:
+        self.meaning = Meaning(vectors, np.array([len(own) for own in texts]))
+        self._spelling = Spelling(texts)
+
+    def for_message(self, rows: Rows, probe: Probe) -> tuple[Floats, Floats]:
+        candidates = self.meaning.of(rows)
+        similarity = candidates.similarity(probe.own)
+        scores = (
+            candidates.closeness(probe.own)
+            + SPELLING * self._spelling.closeness(rows, probe.text)
+            + FEW_SIGNALS / self.meaning.counts[rows]
+        )
+        if probe.context is not None:
+            weight = probe.context_weight * _vagueness(scores)
+            scores = (scores + weight * candidates.closeness(probe.context)) / (1 + weight)
+        else:
+            scores += 3 * np.maximum(similarity - SAME_WORDS, 0)
+        return scores, similarity
+
+    def for_draft(self, rows: Rows, probe: Probe) -> tuple[Floats, Floats]:
+        """A draft resembles a response's own text, not what a customer says to get it."""
+        candidates = self.meaning.of(rows)
+        scores = candidates.closeness_of_own_text(probe.own)
+        return scores + SPELLING * self._spelling.closeness(rows, probe.text), candidates.similarity(
+            probe.own
+        )
+
+
+def _vagueness(scores: Floats) -> float:
+    """Near 1 for "yes please", which points nowhere by itself, and near 0 for a clear change of subject."""
+    best = np.sort(scores)[-5:]
+    return float(1 / (1 + ((best[-1] - best[0]) / CLEAR_LEAD) ** 4))

@@ -1,15 +1,16 @@
-"""Making an index. The store holds each text's vector, and for searching, each entry's mean vector.
+"""Making an index. The store holds each text's vector, and each entry's vectors to be searched by.
 
 Both are keyed by content and never overwritten, so older indexes and other processes keep their answers.
 """
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from saywell.contracts import Embedder, Index, Vector, VectorStore
 from saywell.records import Entry
+from saywell_plugins.selection.arrays import ENTRIES_AT_ONCE
 from saywell_plugins.selection.embedding import RecentVectors, kept_vectors
 from saywell_plugins.selection.index import EmptyIndex, RelevanceIndex
 from saywell_plugins.selection.scoring import Scorer
@@ -28,10 +29,11 @@ class RelevanceSelector:
         contents = await asyncio.to_thread(_Contents, entries)
         scorer = await asyncio.to_thread(contents.fit, await kept_vectors(contents.by_key, embedder, vectors))
 
-        namespace = f"entries:{collection}:{embedder.identity}"
-        kept = await vectors.get(namespace, list(contents.rows))
-        if new := {key: scorer.centres[row] for key, row in contents.rows.items() if key not in kept}:
-            await vectors.upsert(namespace, new)
+        centres = own_texts = f"centres:{collection}:{embedder.identity}"
+        await _keep(vectors, centres, contents.rows, scorer.meaning.centre)
+        if any(entry.signals for entry in entries):
+            own_texts = f"own:{collection}:{embedder.identity}"
+            await _keep(vectors, own_texts, contents.rows, scorer.meaning.own_text)
         return RelevanceIndex(
             ids=list(contents.keys),
             keys=contents.keys,
@@ -40,8 +42,20 @@ class RelevanceSelector:
             embedder=embedder,
             recent=self._recent,
             store=vectors,
-            namespace=namespace,
+            centres=centres,
+            own_texts=own_texts,
         )
+
+
+async def _keep(
+    store: VectorStore, namespace: str, rows: Mapping[str, int], vector_at: Callable[[int], Vector]
+) -> None:
+    keys = list(rows)
+    for start in range(0, len(keys), ENTRIES_AT_ONCE):
+        some = keys[start : start + ENTRIES_AT_ONCE]
+        kept = await store.get(namespace, some)
+        if new := {key: vector_at(rows[key]) for key in some if key not in kept}:
+            await store.upsert(namespace, new)
 
 
 class _Contents:

@@ -16,7 +16,7 @@ def texts_of(entry: Entry) -> list[str]:
 
 
 def without_syntax(template: str) -> str:
-    """`Due {{ order.due_date | date }}` becomes `Due order due date`: a field's name says what it is about."""
+    """`Due {{ order.due_date | date }}` becomes `Due order due date`: a field's name tells its subject."""
     return " ".join(_TAG.sub(_words_of, template).split()) or template
 
 
