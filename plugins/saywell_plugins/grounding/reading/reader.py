@@ -1,0 +1,76 @@
+"""Finds the values in a text, in one pass from left to right."""
+
+import re
+from contextlib import suppress
+from datetime import date
+
+from saywell_plugins.grounding.reading import dates, numbers, references, spelled, times
+from saywell_plugins.grounding.reading.language import vocabulary
+from saywell_plugins.grounding.reading.values import Form, Meaning, Value
+
+# `plain` is a word that cannot begin a value unless it is a known first word, such as a month.
+_TOKEN = re.compile(r"(?P<plain>[^\W\d_][^\W\d_A-Z]*+(?![\w$]|[.@:+-][\w/]))|\w+|[$€£¥₹+(#]")
+_POINTS = re.compile(r"\b(?:th(?:e|at|is)|which|another|any|no) $", re.IGNORECASE)
+_COUNTS = re.compile(r"(?:^|\b(?:for|to|just|only|it|be) )$", re.IGNORECASE)
+
+
+class Reader:
+    """Reads English and one other language. Building one loads locale data, so keep it."""
+
+    def __init__(self, language: str) -> None:
+        words = vocabulary(language)
+        self._languages = tuple(name for name in dict.fromkeys((language, "en")) if name in spelled.LANGUAGES)
+        self._first_words = words.first_words | times.FIRST_WORDS | numbers.CURRENCIES.keys()
+        # The first form to accept wins, so the more particular come first.
+        self._forms: list[Form] = [
+            references.email,
+            references.link,
+            dates.year_first,
+            dates.year_last,
+            *dates.named_forms(words),
+            numbers.amount_after_currency,
+            numbers.amount_before_currency,
+            numbers.small_change,
+            numbers.percentage,
+            times.named,
+            times.spoken,
+            times.clock,
+            references.phone,
+            dates.two_figures,
+            dates.day_of_month,
+            references.word_or_code,
+            references.identifier,
+            numbers.plain_number,
+        ]
+
+    def read(self, text: str, today: date) -> list[Value]:
+        figured = spelled.in_figures(text, self._languages)
+        values, place = [], 0
+        while token := _TOKEN.search(figured.text, place):
+            start, place = token.span()
+            if token["plain"] and token[0].lower() not in self._first_words:
+                continue
+            if found := self._value_at(figured.text, start, today):
+                meaning, place = found
+                in_words = start in figured.starts
+                if not (in_words and _is_pronoun(meaning, figured.text, start)):
+                    span = figured.original(start), figured.original(place)
+                    values += [Value(end, *span, in_words) for end in (meaning, meaning.until) if end]
+        return values
+
+    def _value_at(self, text: str, start: int, today: date) -> tuple[Meaning, int] | None:
+        for form in self._forms:
+            if match := form.pattern.match(text, start):
+                # A pattern ignores case more freely than `lower` does, so its word may be in no table.
+                with suppress(KeyError):
+                    if meaning := form.read(match, today):
+                        return meaning, match.end()
+        return None
+
+
+def _is_pronoun(meaning: Meaning, text: str, start: int) -> bool:
+    """Whether a "one" counts nothing, as in "that one" and unlike "just one" or "one ticket"."""
+    if meaning.kind != "number" or meaning.number != 1:
+        return False
+    before = text[max(0, start - 12) : start]
+    return bool(_POINTS.search(before)) or not (meaning.unit or _COUNTS.search(before))
