@@ -34,6 +34,9 @@ class Connection(ABC):
         """Wake the session's waiting readers once this work is committed."""
         self.announced.append(session_id)
 
+    def demand_rebuild(self) -> None:  # noqa: B027
+        """Note, along with this work, that the next scrub must leave no trace of what it deleted."""
+
     def is_rival(self, worker: int | None) -> bool:
         """Whether a claim by `worker` stands in this one's way."""
         return worker is not None and worker != self.worker and self._is_alive(worker)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import Concatenate, ParamSpec, TypeVar
 
+from saywell import NotFoundError
 from saywell_plugins.stores.connection import Connection
 from saywell_plugins.stores.lanes import Lanes
 from saywell_plugins.stores.waiters import Waiters
@@ -32,9 +33,24 @@ class Database(ABC):
         """Do the work whole and durably, or not at all."""
         return await self._writers.run(lambda db: work(db, *a, **k), atomic=True)
 
+    async def erase(self, work: Callable[[Connection, str], T], key: str) -> T:
+        """A change whose deletions cannot be recovered."""
+
+        def erasing(db: Connection) -> T:
+            db.demand_rebuild()
+            return work(db, key)
+
+        try:
+            result = await self.change(erasing)
+        except NotFoundError:
+            await self.scrub()  # so that asking again finishes an erasure that was cut short
+            raise
+        await self.scrub()
+        return result
+
     @abstractmethod
     async def open(self, closing: AsyncExitStack) -> None:
         """Bring the format up to date and join the living workers, until `closing` is closed."""
 
-    async def scrub(self, *, rebuild: bool = False) -> None:  # noqa: B027
+    async def scrub(self) -> None:  # noqa: B027
         """Remove what deleted rows have left in the database's files, where those are ours."""

@@ -38,11 +38,11 @@ class Lanes:
         self._wake = wake
         self._timeout = timeout
         self._group = group
-        self._queue: SimpleQueue[_Job | None] = SimpleQueue()
         self._threads: list[Thread] = []
 
     async def __aenter__(self) -> None:
         self._loop = asyncio.get_running_loop()
+        self._queue: SimpleQueue[_Job | None] = SimpleQueue()
         # Daemons, so that a hung database cannot keep the process from ending.
         self._threads = [
             Thread(target=self._serve, args=(connection,), name="saywell-store", daemon=True)

@@ -57,10 +57,7 @@ class SqlStore:
         return await self._db.read(customers.variables, customer_id, agent_id)
 
     async def erase_customer(self, customer_id: str) -> Sequence[str]:
-        try:
-            return await self._db.change(sessions.delete_with_customer, customer_id)
-        finally:  # for an unknown customer too, so that asking again finishes an erasure that was cut short
-            await self._db.scrub(rebuild=True)
+        return await self._db.erase(sessions.delete_with_customer, customer_id)
 
     async def create_session(self, info: SessionInfo) -> None:
         await self._db.change(sessions.create, info)
@@ -79,10 +76,7 @@ class SqlStore:
         return await self._db.read(sessions.page, agent_id, customer_id, after, _count(limit, "limit"))
 
     async def delete_session(self, session_id: str) -> None:
-        try:
-            await self._db.change(sessions.delete, session_id)
-        finally:
-            await self._db.scrub()
+        await self._db.erase(sessions.delete, session_id)
 
     async def delete_sessions_idle_since(self, moment: datetime) -> Sequence[str]:
         deleted: list[str] = []

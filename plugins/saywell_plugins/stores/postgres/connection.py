@@ -26,7 +26,7 @@ class PostgresConnection(Connection):
 
     def announce(self, session_id: str) -> None:
         super().announce(session_id)
-        self.run(f"SELECT pg_notify('{CHANNEL}', ?)", session_id)
+        self.run(f"SELECT pg_notify('{CHANNEL}', '{self.worker} ' || ?)", session_id)
 
     def perform(self, work: Callable[[], None], *, atomic: bool) -> None:
         self._abandoned = False

@@ -35,21 +35,28 @@ class Presence:
         self._loop = asyncio.get_running_loop()
         self._leaving.clear()
         self._thread = Thread(target=self._stay, name="saywell-store-presence", daemon=True)
-        with explaining():
-            await asyncio.to_thread(self._join)
+        deadline = self._loop.call_later(self._address.timeout, self._cut)
+        try:
+            with explaining():
+                await asyncio.to_thread(self._join)
+        finally:
+            deadline.cancel()
         self._thread.start()
 
     async def __aexit__(self, *_: object) -> None:
         self._leaving.set()
         await asyncio.to_thread(self._thread.join, 1)
-        if link := self._link:
-            link.cut()
+        self._cut()
 
     def is_alive(self, db: Connection, worker: int) -> bool:
         if time.monotonic() < self._trusting_until:
             return True
         [[is_free]] = db.run("SELECT pg_try_advisory_xact_lock_shared(?)", worker)
         return not is_free
+
+    def _cut(self) -> None:
+        if link := self._link:
+            link.cut()
 
     def _join(self) -> Link:
         self._link = link = Link(self._address)
@@ -72,7 +79,8 @@ class Presence:
     def _listen(self, link: Link) -> None:
         while not self._leaving.is_set():
             for notice in link.connection.notifies(timeout=0.1):
-                if (session_id := unescape(notice.payload)) in self._waiters:
+                writer, _, session_id = unescape(notice.payload).partition(" ")
+                if session_id in self._waiters and writer != str(self._worker):  # its own woke them already
                     self._loop.call_soon_threadsafe(self._waiters.wake, session_id)
         # Closing would unlock it too, but only some time after the store is seen to be closed.
         link.connection.execute("SELECT pg_advisory_unlock_all()")

@@ -5,6 +5,9 @@ from typing import ClassVar
 
 from saywell import StoreError
 from saywell_plugins.stores.connection import Connection, Row
+from saywell_plugins.stores.sqlite import erasure
+
+WRITES_A_COMMIT = 64
 
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "another program is holding it, so try again when that has finished",
@@ -44,6 +47,9 @@ class SqliteConnection(Connection):
             if atomic:
                 self._sqlite.execute("BEGIN IMMEDIATE")
             work()
+
+    def demand_rebuild(self) -> None:
+        erasure.demand(self)
 
     def abandon(self) -> None:
         """There is no need: SQLite's own wait for a lock ends after the same time."""

@@ -13,11 +13,16 @@ from saywell_plugins.stores.database import UPKEEP_TIMEOUT, Database
 from saywell_plugins.stores.lanes import Lanes
 from saywell_plugins.stores.schema import migrate
 from saywell_plugins.stores.settings import StoreSettings
-from saywell_plugins.stores.sqlite.connection import SqliteConnection, explaining, primary_code
+from saywell_plugins.stores.sqlite import erasure
+from saywell_plugins.stores.sqlite.connection import (
+    WRITES_A_COMMIT,
+    SqliteConnection,
+    explaining,
+    primary_code,
+)
 from saywell_plugins.stores.sqlite.presence import Presence
 from saywell_plugins.stores.tables import events
 
-_WRITES_A_COMMIT = 64
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 
@@ -40,7 +45,7 @@ class SqliteFile(Database):
         self._timeout = timeout = settings.timeout
         self._presence = Presence(path, self.worker)
         connect = partial(SqliteConnection, str(path), self.worker, timeout, self._presence.is_alive)
-        self._writers = Lanes([connect()], self.waiters.wake, timeout, group=_WRITES_A_COMMIT)
+        self._writers = Lanes([connect()], self.waiters.wake, timeout, group=WRITES_A_COMMIT)
         self._readers = Lanes([connect()], self.waiters.wake, timeout)
 
     async def open(self, closing: AsyncExitStack) -> None:
@@ -50,16 +55,13 @@ class SqliteFile(Database):
         await closing.enter_async_context(self._readers)
         await self._writers.run(self._adopt, atomic=False, timeout=UPKEEP_TIMEOUT)
         await self._writers.run(self._join, atomic=True, timeout=UPKEEP_TIMEOUT)
+        if await self.read(erasure.demanded):  # by a worker that died before it had finished
+            with suppress(StoreError):  # the demand stands, and a full disk must not stop the start
+                await self.scrub()
         closing.callback(asyncio.create_task(self._watch_other_workers()).cancel)
 
-    async def scrub(self, *, rebuild: bool = False) -> None:
-        def work(db: Connection) -> None:
-            # Deleted rows are zeroed, but SQLite may have left an old copy behind when it moved one.
-            if rebuild:
-                db.run("VACUUM")
-            self._empty_log(db)
-
-        await self._writers.run(work, atomic=False, timeout=UPKEEP_TIMEOUT)
+    async def scrub(self) -> None:
+        await self._writers.run(partial(erasure.scrub, self._timeout), atomic=False, timeout=UPKEEP_TIMEOUT)
 
     def _create(self) -> None:
         with explaining(str(self._path)):
@@ -91,16 +93,6 @@ class SqliteFile(Database):
     def _join(self, db: Connection) -> None:
         migrate(db)
         self._presence.join()
-
-    def _empty_log(self, db: Connection) -> None:
-        deadline = time.monotonic() + self._timeout
-        while db.run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:  # busy, perhaps with another's checkpoint
-            if time.monotonic() > deadline:
-                raise StoreError(
-                    f"What was deleted is still in {self._path}-wal, which another program is reading: "
-                    "ask again when that has finished."
-                )
-            time.sleep(0.01)
 
     async def _watch_other_workers(self) -> None:
         """SQLite tells nobody of a commit. One look, for all readers, shows whether another has made any."""

@@ -19,8 +19,9 @@ class Presence:
         """Call it inside a transaction on the store, or another worker's new file might be cleared away."""
         self._folder.mkdir(mode=0o700, exist_ok=True)
         for file in self._folder.iterdir():
-            if file.name.isdecimal() and not self.is_alive(int(file.name)):
-                file.unlink(missing_ok=True)
+            with suppress(OSError, sqlite3.Error):  # it may belong to a command that was run as root
+                if file.name.isdecimal() and not self.is_alive(int(file.name)):
+                    file.unlink()
         self._own.touch(mode=0o600)
         self._lock = sqlite3.connect(self._own, isolation_level=None, check_same_thread=False)
         self._lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")

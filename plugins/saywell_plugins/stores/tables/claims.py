@@ -25,11 +25,11 @@ def claim(db: Connection, session_id: str, min_offset: int) -> SessionState | No
     info = unpack(info, SessionInfo)
     summary = unpack(summary, Summary) if summary else None
     start = max(min_offset, summary.up_to if summary else 0)
-    is_guest = info.customer_id is None
+    customer_id = info.customer_id
     return SessionState(
         info=info,
-        customer=Customer() if is_guest else customers.get(db, info.customer_id),
-        variables={} if is_guest else customers.variables(db, info.customer_id, info.agent_id),
+        customer=Customer() if customer_id is None else customers.get(db, customer_id),
+        variables={} if customer_id is None else customers.variables(db, customer_id, info.agent_id),
         working_set=tuple(unpack_plain(working_set)) if working_set else (),
         said=tuple(unpack_plain(said)) if said else (),
         summary=summary,
