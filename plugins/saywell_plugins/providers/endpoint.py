@@ -1,0 +1,122 @@
+"""Plain JSON in and out through either SDK, whose low-level clients have the same shape.
+
+`client.post` keeps an SDK's authentication and event decoding, and skips its costly typed models.
+"""
+
+from collections.abc import AsyncGenerator, Callable, Mapping
+from types import ModuleType
+from typing import Any, Self
+
+import httpx2
+
+from saywell import ModelError
+from saywell_plugins.providers.access import Access
+from saywell_plugins.providers.faults import Faults
+from saywell_plugins.providers.options import Options
+from saywell_plugins.providers.pool import Pool
+
+Json = dict[str, Any]
+
+# The SDKs drop a connection after 5 idle seconds, which would cost every turn of a chat a new handshake.
+_LIMITS = httpx2.Limits(max_connections=1000, max_keepalive_connections=100, keepalive_expiry=50)
+_TIMEOUT = httpx2.Timeout(None, connect=5)  # core sets the deadline
+
+
+class Endpoint:
+    def __init__(
+        self,
+        sdk: ModuleType,
+        client_class: Callable[..., Any],
+        access: Access,
+        options: Options,
+        pool: Pool,
+    ) -> None:
+        self.access = access
+        self.faults = Faults(access)
+        self._sdk = sdk
+        self._events = sdk.AsyncStream[object]
+        self._client_class = client_class
+        self._extra_body = options.extra_body
+        self._headers = dict(access.headers)
+        if not access.key and "authorization" not in map(str.lower, access.headers):
+            self._headers["Authorization"] = sdk.omit
+        self._pool = pool
+
+    def open(self) -> None:
+        # Following a redirect would hand the extra headers to whichever host it named.
+        http = self._pool.join(lambda: self._sdk.DefaultAioHttpClient(limits=_LIMITS, follow_redirects=False))
+        self._client = self._client_class(
+            api_key=self.access.key or "none",  # without one, an SDK takes the key in the environment
+            base_url=self.access.origin + self.access.path,
+            default_query=self.access.query,
+            http_client=http,
+            max_retries=0,
+            timeout=_TIMEOUT,
+        )
+
+    async def close(self) -> None:
+        await self._pool.leave()
+
+    async def post(self, path: str, body: Json) -> Json:
+        try:
+            answer = await self._send(path, body)
+        except Exception as error:
+            raise self._explain(error, body["model"]) from None
+        if not isinstance(answer, dict):
+            raise self.faults.unreadable()
+        if answer.get("error"):
+            raise self.faults.reported(answer)
+        return answer
+
+    async def stream(self, path: str, body: Json) -> AsyncGenerator[Json, None]:
+        events = None
+        try:
+            events = await self._send(path, body | {"stream": True}, stream=True, stream_cls=self._events)
+            async with events:
+                async for event in events:
+                    yield event
+        except Exception as error:
+            raise self._explain(error, body["model"], streaming=events is not None) from None
+
+    async def _send(self, path: str, body: Json, **how: Any) -> Any:
+        return await self._client.post(
+            path,
+            body=_merged(body, self._extra_body),
+            cast_to=object,
+            options={"headers": self._headers},
+            **how,
+        )
+
+    def _explain(self, error: Exception, model: str, streaming: bool = False) -> ModelError:
+        sdk, failure = self._sdk, error
+        if isinstance(failure, sdk.APIStatusError) and not streaming:
+            return self.faults.rejected(failure.status_code, failure.body, failure.response.headers, model)
+        if isinstance(failure, sdk.APIError) and failure.body:
+            return self.faults.reported(failure.body)
+        if isinstance(error, ValueError | RecursionError):
+            return self.faults.unreadable()
+        return self.faults.cut_short() if streaming else self.faults.unreachable()
+
+
+class Remote:
+    """A model of any kind that is reached through an endpoint."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self.faults = endpoint.faults
+
+    async def __aenter__(self) -> Self:
+        self.endpoint.open()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.endpoint.close()
+
+
+def _merged(body: Json, extra: Mapping[str, Any]) -> Json:
+    """Objects are merged too, so that setting `text.verbosity` keeps `text.format`."""
+    merged = dict(body)
+    for name, value in extra.items():
+        both_objects = isinstance(value, Mapping) and isinstance(body.get(name), dict)
+        merged[name] = _merged(body[name], value) if both_objects else value
+    return merged
