@@ -8,7 +8,7 @@ from typing import Literal
 
 from saywell_plugins.grounding import totals
 from saywell_plugins.grounding.draft import NEARBY, Draft, Span, is_loose
-from saywell_plugins.grounding.fields import field_words
+from saywell_plugins.grounding.fields import field_words, is_never_money
 from saywell_plugins.grounding.index import LENGTH, Index, Place
 from saywell_plugins.grounding.reading import PERIODS, Meaning, Value
 from saywell_plugins.grounding.rows import COMMON, Mentions, belongs
@@ -75,6 +75,10 @@ class Audit:
     def _counts_something_else(self, meaning: Meaning, index: Index, place: Place) -> bool:
         """Whether the 3 of "3 rooms" is the 3 of "3 nights", while the rooms have a number of their own."""
         unit = meaning.unit
+        if meaning.kind == "amount":
+            return is_never_money(place.field)
+        if meaning.number is None or meaning.number >= 1000:  # too large to be there by chance
+            return False
         if not unit or unit == place.unit or unit in field_words(place.field):
             return False
         if place.unit:

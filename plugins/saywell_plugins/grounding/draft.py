@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from datetime import date
 
 from saywell.records import MARKER, MessageCase
-from saywell_plugins.grounding.reading import PERIODS, Meaning, Reader, Value
+from saywell_plugins.grounding.reading import PERIODS, Reader, Value
 
 NEARBY = 2_000
 """Characters of a text that bear on one value."""
@@ -13,8 +13,10 @@ NEARBY = 2_000
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s++(?=[^a-z\d])|\n")
 _LIST_ITEM = re.compile(r"^[ \t>*#]*+\(?(\d\d?)[.)](?!\d)|^[ \t]*+[-*•] ", re.MULTILINE)
 _LABEL = re.compile(
-    r"\b(?:step|option|line|address) (\d)(?=\**:)|\b(?:step|option) (\d)\b|\((\d)\) ", re.IGNORECASE
+    r"\b(?:line|address) (\d)(?=\**:)|\b(?:step|option) (\d)\b|\((\d)\) |(?:\.\d/|out of )(5|10)\b",
+    re.IGNORECASE,
 )
+_MARKUP = re.compile(rf"{MARKER.pattern}|(?<!\w)_++|(?<!_)_++(?!\w)", re.IGNORECASE)
 
 Span = tuple[int, int]
 
@@ -24,7 +26,7 @@ class Draft:
 
     def __init__(self, case: MessageCase, reader: Reader, today: date) -> None:
         sent = case.sent[-NEARBY:]
-        self.text = MARKER.sub(lambda marker: " " * len(marker[0]), sent + case.draft)
+        self.text = _MARKUP.sub(lambda markup: " " * len(markup[0]), sent + case.draft)
         found = [value for value in reader.read(self.text, today) if value.meaning.seeks]
         self.values = self._without_numbering(found) if found else []
         is_own = b"".join(
@@ -60,9 +62,7 @@ class Draft:
         markers = (marker for pattern in (_LIST_ITEM, _LABEL) for marker in pattern.finditer(self.text))
         numbering = {marker.span(marker.lastindex) for marker in markers if marker.lastindex}
         return [
-            value
-            for value in values
-            if (value.start, value.end) not in numbering and not (value.in_words and _is_idiom(value.meaning))
+            value for value in values if (value.start, value.end) not in numbering and not _is_idiom(value)
         ]
 
 
@@ -74,6 +74,8 @@ def is_loose(value: Value) -> bool:
     return meaning.number == 1 or (value.in_words and meaning.number in (2, 3))
 
 
-def _is_idiom(meaning: Meaning) -> bool:
-    """Such as "first of all" and "one minute, please"."""
-    return meaning.kind == "ordinal" or (meaning.number == 1 and meaning.unit in ("minute", "day", "moment"))
+def _is_idiom(value: Value) -> bool:
+    """Such as "first of all", "one minute, please" and "the last 4 digits"."""
+    meaning = value.meaning
+    is_a_while = meaning.number == 1 and meaning.unit in ("minute", "day", "moment")
+    return meaning.unit == "digit" or (value.in_words and (meaning.kind == "ordinal" or is_a_while))

@@ -12,6 +12,7 @@ from saywell_plugins.grounding.reading import CURRENCIES, stem
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _MONEY = {"amount", "balance", "charge", "cost", "credit", "deposit", "discount", "fare", "fee", "limit"}
 _MONEY |= {"paid", "payment", "price", "refund", "shipping", "subtotal", "tax", "total"}
+_NEVER_MONEY = frozenset({"id", "count", "number", "qty", "quantity", "rating", "zip"})
 _MINOR_UNITS = frozenset({"cent", "pence", "minor"})
 _MOMENTS = frozenset({"at", "created", "date", "time", "timestamp", "updated"})
 
@@ -23,6 +24,10 @@ def field_words(field: str) -> tuple[str, ...]:
 
 def is_money(field: str) -> bool:
     return not _MONEY.isdisjoint(field_words(field))
+
+
+def is_never_money(field: str) -> bool:
+    return not _NEVER_MONEY.isdisjoint(field_words(field)[-1:])
 
 
 def readings(field: str, item: Any, record: Mapping[Any, Any]) -> list[Any]:

@@ -31,12 +31,17 @@ def year_last(match: re.Match[str], today: date) -> Meaning | None:
     return _any_of(_dates((year, a, b), (year, b, a)))
 
 
-@form(r"(?P<a>\d\d?)/(?P<b>\d\d?)(?![\w/]|[.,]\d)")
+@form(r"(?:(?P<year>\d{4})[年년]\s?)?(?P<month>\d\d?)[月월]\s?(?P<day>\d\d?)[日일]")
+def east_asian(match: re.Match[str], today: date) -> Meaning:
+    return _day(int(match["year"] or 0), int(match["month"]), int(match["day"]), today)
+
+
+@form(r"(?P<a>\d\d?)/(?:20(?=\d\d))?(?P<b>\d\d?)(?![\w/]|[.,]\d)")
 def two_figures(match: re.Match[str], today: date) -> Meaning:
     """A day and month, a card's expiry, or no date at all, as in "24/7"."""
     a, b = int(match["a"]), int(match["b"])
     keys = (("slashed", a, b), ("day", a, b), ("day", b, a), ("month", 2000 + b, a))
-    return Meaning("date", (*keys, ("number", a)), (*keys, ("any year", a, b), ("any year", b, a)))
+    return Meaning("date", (*keys, ("number", 2000 + b)), (*keys, ("any year", a, b), ("any year", b, a)))
 
 
 @form(rf"(?P<day>{_DAY}){_ORDINAL}\b(?P<month>\sof\s(?:this|the|next)\smonth\b)?")
@@ -59,7 +64,7 @@ def named_forms(words: Vocabulary) -> list[Form]:
             return None  # "2 may be enough"
         number, year = words.months[match["month"].lower()], match["year"]
         days = [int(day) for day in match.group("day", "last") if day]
-        ends = [_day(int(year) if year else None, number, day, today) for day in days]
+        ends = [_day(int(year or 0), number, day, today) for day in days]
         return evolve(ends[0], until=ends[1]) if len(ends) > 1 else ends[0]
 
     @form(rf"{month}\.?,?\s(?:de\s)?(?P<year>(?:19|20)\d\d)\b")
@@ -116,7 +121,7 @@ def exactly(day: date) -> Meaning:
     return Meaning("date", _seeks(day), _offers(day), day=day)
 
 
-def _day(year: int | None, month: int, day: int, today: date) -> Meaning:
+def _day(year: int, month: int, day: int, today: date) -> Meaning:
     if year and (found := _dates((year, month, day))):
         return exactly(found[0])
     candidates = _dates(*((today.year + step, month, day) for step in (-1, 0, 1)))

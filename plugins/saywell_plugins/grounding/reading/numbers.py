@@ -34,10 +34,8 @@ _NUMBER = (
     rf"(?:(?P<scale>k|\s(?:{'|'.join(_SCALES)}))\b)?"
 )
 _NEXT_WORDS = re.compile(r"(?P<gap>[ \xa0-]?)(?P<first>[^\W\d_]++)(?: (?P<plural>[a-z]+s\b|day\b))?")
-_STREET = re.compile(
-    r",? (?:\w+\.? ){1,4}(?:street|st|avenue|ave|road|rd|boulevard|blvd|lane|drive|dr|way|court|place|highway)\b",
-    re.IGNORECASE,
-)
+_STREETS = "street|st|avenue|ave|road|rd|boulevard|blvd|lane|drive|dr|way|court|place|highway"
+_STREET = re.compile(rf",? (?:\w++\.? ){{1,4}}(?:{_STREETS})\b", re.IGNORECASE)
 _SMALL_WORDS = (
     "a am an and are as at be because but by for from has i if in instead is it of on or per please plus so "
     "thanks that the then this to until was which will with would you"
@@ -75,7 +73,18 @@ def percentage(match: re.Match[str], today: date) -> Meaning:
     readings = _readings(match)
     offers = tuple(("percent", number) for number in readings)
     bare = [("number", number / scale) for number in readings for scale in (1, 100)]
-    return Meaning("percentage", (*offers, *bare), offers, readings[0])
+    return Meaning("percentage", (*offers, *bare), offers, readings[-1])
+
+
+@form(
+    r"(?:PT(?=\d)|(?=\d\d?\s?h[a-z]*,?\s(?:and\s)?\d\d?\s?m))"
+    r"(?:(?P<hours>\d\d?)\s?h(?:ou)?r?s?,?\s?(?:and\s)?)?(?:(?P<minutes>\d{1,4})\s?m(?:in(?:ute)?s?)?)?\b"
+)
+def hours_and_minutes(match: re.Match[str], today: date) -> Meaning | None:
+    """Such as "2 hours 35 minutes", "2h 35m" and "PT2H35M"."""
+    minutes = int(match["hours"] or 0) * 60 + int(match["minutes"] or 0)
+    keys = (("minutes", minutes), ("number", minutes))
+    return Meaning("number", keys, keys[:1]) if minutes else None
 
 
 @form(_NUMBER)
@@ -84,6 +93,7 @@ def plain_number(match: re.Match[str], today: date) -> Meaning:
     word = _counted(after)
     # "30 days" is no source for "$30", nor the other way round; a bare 30 is a source for both.
     is_count = word.endswith("s") and word.islower() and word != "pounds"
+    is_count &= readings[0] < 100 or stem(word) in PERIODS  # "order 4471 ships" has a verb
     sought = ("number", "count") if is_count else ("number", "count", "amount", "percent")
     others = _other_meanings(match, readings[0], stem(word))
     if after and not after["gap"]:  # "12a" may be a seat
@@ -140,5 +150,6 @@ def _readings(match: re.Match[str]) -> list[Decimal]:
     whole, marks = "".join(groups), re.sub(r"\d", "", figures)
     grouped, decimal = Decimal(whole + last) * scale, Decimal(f"{whole}.{last}") * scale
     if len(marks) == 1 and len(last) == 3 and len(whole) <= 3 and whole != "0":
-        return [grouped, decimal]
+        is_round = last.endswith("0") and (marks == "," or "currency" in match.re.groupindex)
+        return [grouped] if is_round else [grouped, decimal]
     return [decimal] if marks and marks.count(marks[-1]) == 1 else [grouped]

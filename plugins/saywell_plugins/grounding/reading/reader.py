@@ -9,7 +9,9 @@ from saywell_plugins.grounding.reading.language import vocabulary
 from saywell_plugins.grounding.reading.values import Form, Meaning, Value
 
 # `plain` is a word that cannot begin a value unless it is a known first word, such as a month.
-_TOKEN = re.compile(r"(?P<plain>[^\W\d_][^\W\d_A-Z]*+(?![\w$]|[.@:+-][\w/]))|\w+|[$€£¥₹+(#]")
+_TOKEN = re.compile(
+    r"(?P<plain>[^\W\d_][^\W\d_A-Z]*+(?![\w$]|[.@:+-][\w/]))|(?a:\w+)|\d+|[^\W\d]+|[$€£¥₹+(#]"
+)
 _POINTS = re.compile(r"\b(?:th(?:e|at|is)|which|another|any|no) $", re.IGNORECASE)
 _COUNTS = re.compile(r"(?:^|\b(?:for|to|just|only|it|be) )$", re.IGNORECASE)
 
@@ -27,11 +29,13 @@ class Reader:
             references.link,
             dates.year_first,
             dates.year_last,
+            dates.east_asian,
             *dates.named_forms(words),
             numbers.amount_after_currency,
             numbers.amount_before_currency,
             numbers.small_change,
             numbers.percentage,
+            numbers.hours_and_minutes,
             times.named,
             times.spoken,
             times.clock,

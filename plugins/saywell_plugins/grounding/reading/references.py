@@ -21,7 +21,7 @@ def email(match: re.Match[str], today: date) -> Meaning:
 
 
 @form(
-    rf"(?:https?://|www\.|(?<![.-])(?=(?:[a-z0-9-]{{1,63}}+\.){{1,6}}(?-i:{_DOMAINS})\b(?!-)))"
+    rf"(?:https?://|www\.|(?<![.-])(?=(?:[a-z0-9-]{{1,63}}+\.){{1,6}}(?-i:{_DOMAINS}|[a-z]{{2,10}}(?=/\w))\b(?!-)))"
     rf"(?P<host>[\w-]++(?:\.[\w-]++)*+(?::\d+)?)(?P<rest>[/?#]{_URL_TAIL}(?<![.,;:!?*_]))?"
 )
 def link(match: re.Match[str], today: date) -> Meaning:
@@ -50,9 +50,10 @@ def phone(match: re.Match[str], today: date) -> Meaning | None:
     r"(?-i:[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: \d{1,3})?)\b"  # an IBAN
     r"|\d{4}(?: \d{4}){2,4}\b"  # a card
     r"|\d{1,8}+(?:-\d{1,8}+){2,5}(?![\w-])"  # a sort code or an order number
+    r"|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b"  # a UUID
     r"|\#\w[\w-]*+"
     r"|(?:0\d++|\d{7,}+)(?![\w%]|[.,:]\d| ?[€$£])"
-    r"|(?-i:[A-Z]{1,8}+)-\d[\w-]*+"
+    r"|(?:(?-i:[A-Z]{1,8}+)|(?!mid|pre|top)[a-z]{1,3})-\d[\w-]*+"
     r"|(?=\w*?\d)(?=\d*+(?-i:[A-Za-z_]))(?!\d++(?:[a-z]{2,5}|(?-i:[a-z]))\b)(?a:\w++(?:-\w*?\d\w*+)*+)"
 )
 def identifier(match: re.Match[str], today: date) -> Meaning | None:
@@ -63,10 +64,13 @@ def identifier(match: re.Match[str], today: date) -> Meaning | None:
     plain = _squeezed(masked[1] if masked else written)
     seeks: list[Key] = [("id", plain)]
     offers = _id_offers(written)
+    if written.isdecimal() and not written.startswith("0"):
+        seeks.append(("number", Decimal(written)))
+        offers.append(seeks[-1])
     if plain.isdecimal() and len(plain) >= _SHORTEST_PHONE:
         as_phone = _dialled(plain, has_country=False)
-        as_number = [("number", Decimal(plain))] if written == plain and plain[0] != "0" else []
-        seeks, offers = [*seeks, *as_phone[0], *as_number], [*offers, *as_phone[1], *as_number]
+        seeks += as_phone[0]
+        offers += as_phone[1]
     return Meaning("id", tuple(seeks), tuple(offers))
 
 

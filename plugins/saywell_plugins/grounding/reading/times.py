@@ -33,7 +33,7 @@ def spoken(match: re.Match[str], today: date) -> Meaning | None:
 
 @form(
     r"(?P<hour>[01]?\d|2[0-4])"
-    r"(?:(?:(?P<mark>[:h]|\sh\s)|\.(?=\d\d\s?(?:[ap]\.?m|uhr|uur)\b))(?P<minute>[0-5]\d)"
+    r"(?:(?:(?P<mark>[:h時点]|\sh\s)|\.(?=\d\d\s?(?:[ap]\.?m|uhr|uur)\b))(?P<minute>[0-5]\d)"
     r"(?::\d\d(?:\.\d+)?(?:[+-]\d\d:?\d\d)?)?Z?)?(?![\d%]|[.,]\d)"
     rf"(?:{_AFTER}|\s?(?P<clock>o\W?\s?clock|uhr|uur)\b)?"
 )
