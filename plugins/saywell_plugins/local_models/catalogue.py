@@ -18,10 +18,12 @@ _BREAK = re.compile(r"(?<=[.?!;])\s|[\n。？！]|\s(?:and|also|plus|und|et|&)\s
 
 @frozen(kw_only=True)
 class CatalogueSettings:
-    min_lead: float = 0.06
+    """The defaults suit the built-in selector and embedder."""
+
+    min_lead: float = 0.07
     """How far the best response must be ahead of the next."""
-    min_confidence: float = 0.75
-    """What its similarity, plus one and a half times its lead, must come to."""
+    min_confidence: float = 0.635
+    """What its score and its lead must add up to."""
 
 
 @frozen
@@ -48,8 +50,7 @@ class CatalogueModel:
         best, *rivals = offers
         # In a small catalogue it is easy to lead, so having no answer is a rival too.
         lead = min([best.similarity - UNRELATED, *(best.score - rival.score for rival in rivals)])
-        confidence = best.similarity + 1.5 * lead
-        is_sure = lead >= self.settings.min_lead and confidence >= self.settings.min_confidence
+        is_sure = lead >= self.settings.min_lead and best.score + lead >= self.settings.min_confidence
         return best.marker if is_sure else None
 
 

@@ -1,6 +1,8 @@
 """Running an ONNX sentence encoder."""
 
+import ctypes
 import os
+import sys
 from hashlib import file_digest
 from threading import Lock
 from typing import Any, Literal
@@ -68,6 +70,8 @@ def load(files: ModelFiles) -> Encoder:
             f"{files.network} could not be run as a sentence encoder ({error}): if the model's files are "
             "damaged, delete them and fetch them again."
         ) from error
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc would keep the working memory of loading, which is half the model's size again
     return encoder
 
 

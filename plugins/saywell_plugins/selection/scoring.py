@@ -31,7 +31,7 @@ class Scorer:
         scores = (
             candidates.closeness(probe.own)
             + SPELLING * self._spelling.closeness(rows, probe.text)
-            + FEW_SIGNALS / self.meaning.counts[rows]
+            + FEW_SIGNALS / self.meaning.counts[rows].astype(np.float32)
         )
         if probe.context is not None:
             weight = probe.context_weight * _vagueness(scores)

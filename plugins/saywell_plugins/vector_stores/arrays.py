@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from saywell import InvalidInputError
 from saywell.contracts import Vector
 
+Floats = NDArray[np.float32]
 
-def as_rows(vectors: Iterable[Vector]) -> NDArray[np.float32]:
+
+def as_rows(vectors: Iterable[Vector]) -> Floats:
     try:
         rows = np.array(list(vectors), dtype=np.float32)
     except (TypeError, ValueError):

@@ -16,7 +16,7 @@ from saywell import StoreError
 from saywell.contracts import Vector
 from saywell_plugins.vector_stores.arrays import as_rows, check_length
 from saywell_plugins.vector_stores.ledger import Ledger
-from saywell_plugins.vector_stores.matrix import Floats, Matrix
+from saywell_plugins.vector_stores.matrix import Matrix
 
 T = TypeVar("T")
 
@@ -79,7 +79,7 @@ class ExactStore:
     async def search(
         self, namespace: str, vector: Vector, limit: int, among: frozenset[str] | None = None
     ) -> Sequence[tuple[str, float]]:
-        query: Floats = as_rows([vector])[0]
+        query = as_rows([vector])[0]
 
         def nearest(copy: _Copy) -> list[tuple[str, float]]:
             check_length(namespace, len(query), copy.matrix.dimensions)

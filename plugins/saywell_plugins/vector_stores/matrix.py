@@ -1,4 +1,4 @@
-"""One namespace in memory, searched by comparing the query with every vector."""
+"""One namespace in memory, searched exactly."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,13 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from saywell_plugins.vector_stores.arrays import Floats
+from saywell_plugins.vector_stores.outline import DIRECTIONS, Outline
+
+WORTH_AN_OUTLINE = 3_000_000
+"""Numbers to read, from which ruling some out first is the quicker way."""
+SETTLED = 10
+"""Large searches with no change between them. An outline would be wasted on a matrix that keeps changing."""
 
 
 class Matrix:
@@ -16,6 +22,8 @@ class Matrix:
         self._vectors: Floats = np.empty((0, 0), np.float32)
         """Of length 1, with spare rows at the end."""
         self._filters: LRUCache[frozenset[str], NDArray[np.intp]] = LRUCache(maxsize=32)
+        self._outline: Outline | None = None
+        self._large_searches = 0
 
     @property
     def size(self) -> int:
@@ -32,7 +40,7 @@ class Matrix:
         self._rows.update((key, row) for row, key in enumerate(new, len(self._keys)))
         self._keys += new
         self._vectors[[self._rows[key] for key in keys]] = _unit(vectors)
-        self._filters.clear()
+        self._changed()
 
     def remove(self, key: str) -> None:
         if (row := self._rows.pop(key, None)) is None:
@@ -40,21 +48,34 @@ class Matrix:
         last = self._keys.pop()
         if last != key:
             self._keys[row], self._rows[last], self._vectors[row] = last, row, self._vectors[len(self._keys)]
-        self._filters.clear()
+        self._changed()
 
     def nearest(self, vector: Floats, limit: int, among: frozenset[str] | None) -> list[tuple[str, float]]:
         rows = np.arange(len(self._keys)) if among is None else self._rows_of(among)
         if limit <= 0 or not len(rows):
             return []
+        query, vectors = _unit(vector), self._vectors[: len(self._keys)]
+        if limit < len(rows) and (outline := self._outline_for(len(rows))):
+            rows = outline.contenders(vectors, query, rows, limit)
         # Unlike `@`, vecdot never wakes BLAS's threads, which would spin long after the search.
-        if len(rows) * 4 < len(self._keys):
-            cosines = np.vecdot(self._vectors[rows], _unit(vector))
-        else:
-            cosines = np.vecdot(self._vectors[: len(self._keys)], _unit(vector))[rows]
+        is_few = len(rows) * 4 < len(vectors)
+        cosines = np.vecdot(vectors[rows], query) if is_few else np.vecdot(vectors, query)[rows]
         best = np.argpartition(-cosines, min(limit, len(rows)) - 1)[:limit]
         best = best[np.argsort(-cosines[best], kind="stable")]
         keys = [self._keys[row] for row in rows[best].tolist()]
         return list(zip(keys, cosines[best].tolist(), strict=True))
+
+    def _outline_for(self, rows: int) -> Outline | None:
+        if rows * self.dimensions < WORTH_AN_OUTLINE or self.dimensions <= 2 * DIRECTIONS:
+            return None
+        self._large_searches += 1
+        if self._large_searches == SETTLED:
+            self._outline = Outline(self._vectors[: len(self._keys)])
+        return self._outline
+
+    def _changed(self) -> None:
+        self._filters.clear()
+        self._outline, self._large_searches = None, 0
 
     def _rows_of(self, keys: frozenset[str]) -> NDArray[np.intp]:
         if (rows := self._filters.get(keys)) is None:

@@ -1,0 +1,110 @@
+import pytest
+
+from saywell import ModelError, UnusableAnswerError
+from saywell.records import Discovery, Entry, MatchCase, Rule, ToolFinished
+from saywell_plugins.matching.matcher import Matches, MatchingSettings, RelevanceMatcher
+from tests.support.relevance import context_after, index_of
+
+RULES = {
+    "balance": "When the customer asks for their balance, look it up",
+    "transfer": "When the customer wants to send money, confirm the amount and the payee first",
+    "limit": "When the customer asks about the limit on sending money, give the daily figure",
+    "lost": "When a card is lost or stolen, offer to block it",
+    "frozen": "When the account is frozen, pass the customer to the fraud team",
+    "hours": "When asked about opening hours, give the nearest branch's",
+    "mortgage": "Never give advice on mortgages",
+    "address": "When the customer has moved house, ask for proof of address",
+    "rates": "When asked about interest rates on savings, say that they vary",
+}
+
+
+class Answers:
+    def __init__(self, *answers):
+        self.left = list(answers)
+
+    async def ask(self, case, answer):
+        if isinstance(given := self.left.pop(0), Exception):
+            raise given
+        return Matches(given)
+
+
+def matcher(**settings):
+    return RelevanceMatcher(MatchingSettings(**settings))
+
+
+def case(**context):
+    standing, *candidates = (Rule(id=id, content=content) for id, content in RULES.items())
+    return MatchCase(
+        context=context_after("hi", **context), standing=(standing,), candidates=tuple(candidates)
+    )
+
+
+@pytest.fixture
+async def rules():
+    return await index_of([Entry(*rule) for rule in RULES.items()])
+
+
+@pytest.mark.parametrize("count", [1, 4])
+async def test_a_few_rules_are_found_and_the_best_is_likely(rules, count):
+    discovery = await matcher(rules_per_turn=count).discover(context_after("someone nicked my card"), rules)
+    assert (discovery.found[0], len(discovery.found), discovery.likely) == ("lost", count, ("lost",))
+
+
+async def test_a_subject_carries_on_through_a_bare_answer(rules):
+    context = context_after("I've lost my card", "Shall I block it?", "yes please, thanks")
+    assert (await matcher().discover(context, rules)).likely == ("lost",)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["Hello!"], ["Tell me a joke"], ["I've lost my card", "It's blocked.", "Thanks, that’s all. Bye!"]],
+)
+async def test_small_talk_predicts_nothing(rules, texts):
+    assert (await matcher().discover(context_after(*texts), rules)).likely == ()
+
+
+async def test_the_sessions_last_verdict_settles_a_close_guess(rules):
+    texts, one = ("I want to send money, up to the limit", "Go on.", "the second thing"), matcher()
+    for session, rule in (("a", "transfer"), ("b", "limit")):
+        await one.judge(case(session_id=session), Answers((rule,)))
+    assert (await one.discover(context_after(*texts, session_id="a"), rules)).likely == ("transfer",)
+    assert (await one.discover(context_after(*texts, session_id="b"), rules)).likely == ("limit",)
+    moved_on = context_after(*texts[:2], "My card was stolen", session_id="a")
+    assert (await one.discover(moved_on, rules)).likely == ("lost",)
+
+
+@pytest.mark.parametrize(
+    ("data", "found"),
+    [
+        ({"id": 4471, "accountStatus": "frozen"}, True),
+        ([{"id": n, "is_frozen": True} for n in range(5000)], True),
+        ({"id": 4471, "is_frozen": False}, False),
+        ({"temperature": 21, "sky": "cloudy"}, False),
+    ],
+    ids=["value", "flag", "flag off", "unrelated"],
+)
+async def test_rules_about_a_tools_result_are_found(rules, data, found):
+    context = context_after("When do you open?", tool_results=(ToolFinished(name="look_up", data=data),))
+    discovery = await matcher(rules_per_turn=1).discover(context, rules)
+    assert discovery.found[0] == "hours"
+    assert ("frozen" in discovery.found) == found
+
+
+async def test_no_rules_are_found_among_none():
+    assert await matcher().discover(context_after("help"), await index_of([])) == Discovery()
+
+
+async def test_a_verdict_takes_one_call():
+    assert await matcher().judge(case(), Answers(("balance", "lost"))) == {"balance", "lost"}
+
+
+@pytest.mark.parametrize("bad", [("invented",), UnusableAnswerError("cut off")])
+async def test_a_bad_verdict_is_asked_for_once_more(bad):
+    assert await matcher().judge(case(), Answers(bad, ("lost",))) == {"lost"}
+    with pytest.raises(UnusableAnswerError):
+        await matcher().judge(case(), Answers(bad, bad, ("lost",)))
+
+
+async def test_an_outage_is_not_asked_again():
+    with pytest.raises(ModelError, match="down"):
+        await matcher().judge(case(), Answers(ModelError("down"), ("lost",)))

@@ -1,0 +1,86 @@
+import asyncio
+
+import pytest
+
+from saywell import ModelError
+from saywell.records import Entry
+from saywell_plugins.selection.embedding import BATCH
+from saywell_plugins.selection.selector import RelevanceSelector
+from saywell_plugins.vector_stores.exact import ExactStore
+from tests.support.relevance import WatchedEmbedder, faq_entries, index_of, messages, ranked_ids
+
+
+async def embedded_for(entries, path, identity="first"):
+    embedder = WatchedEmbedder(identity)
+    async with ExactStore(path) as store:
+        await index_of(entries, embedder, store)
+    assert all(len(batch) <= BATCH for batch in embedder.batches)
+    return embedder.texts
+
+
+async def test_only_what_is_new_is_embedded(tmp_path):
+    entries, path = faq_entries(4), tmp_path / "vectors"
+    assert len(await embedded_for(entries, path)) == 80
+    assert await embedded_for(entries, path) == []
+    entries[0] = Entry("hours", "We never close.", entries[0].signals)
+    assert await embedded_for(entries, path) == ["We never close."]
+    assert len(await embedded_for(entries, path, identity="second")) == 80
+
+
+async def test_an_older_index_keeps_its_answers():
+    selector, embedder, store = RelevanceSelector(), WatchedEmbedder(), ExactStore(None)
+    refunds, hours = "Refunds take a week.", "We open at nine."
+    older = await selector.index("same", [Entry("a", refunds), Entry("b", hours)], embedder, store)
+    newer = await selector.index("same", [Entry("a", hours), Entry("c", refunds)], embedder, store)
+    assert await ranked_ids(older, "opening times") == ["b", "a"]
+    assert await ranked_ids(newer, "opening times") == ["a", "c"]
+
+
+async def test_the_store_finds_the_candidates_and_is_given_nothing_of_customers():
+    class Narrow(ExactStore):
+        async def search(self, namespace, vector, limit, among=None):
+            return await super().search(namespace, vector, 2, among)
+
+    store = Narrow(None)
+    index = await index_of(faq_entries(), store=store)
+    store.upsert = lambda *_: pytest.fail("a query wrote to the store")
+    assert len(await ranked_ids(index, "my secret", earlier=messages("hello", "Hello!"))) == 2
+
+
+async def test_a_message_is_embedded_once_for_all_indexes_and_turns():
+    selector, embedder, store = RelevanceSelector(), WatchedEmbedder(), ExactStore(None)
+    indexes = [
+        await selector.index(name, faq_entries()[:2], embedder, store) for name in ("rules", "responses")
+    ]
+    embedder.batches.clear()
+    await asyncio.gather(*(ranked_ids(index, "first") for index in indexes))
+    await ranked_ids(indexes[0], "second", earlier=messages("first", "answer"))
+    assert embedder.texts == ["first", "second", "answer"]
+
+
+async def test_a_long_draft_is_cut_short_and_not_embedded_again_as_a_reply():
+    embedder, draft = WatchedEmbedder(), "Refunds take ten days. " * 50
+    index = await index_of(faq_entries(), embedder)
+    embedder.batches.clear()
+    await ranked_ids(index, draft, purpose="reviewer")
+    await ranked_ids(index, "why?", earlier=messages("why?", draft))
+    assert [len(text) < 250 for text in embedder.texts] == [True, True]
+
+
+async def test_one_cancelled_query_does_not_fail_another():
+    index = await index_of(faq_entries())
+    cancelled, kept = (asyncio.create_task(ranked_ids(index, "opening times", 1)) for _ in "ab")
+    await asyncio.sleep(0)
+    cancelled.cancel()
+    assert await kept == ["hours"]
+
+
+@pytest.mark.parametrize("answer", [[], [[float("nan")] * 384], [[1.0], [1.0, 2.0]]])
+async def test_a_wrong_answer_from_the_embedder_is_named_and_not_remembered(answer):
+    embedder = WatchedEmbedder()
+    index = await index_of(faq_entries(), embedder)
+    embedder.embed = lambda texts: asyncio.sleep(0, answer)
+    with pytest.raises(ModelError, match="watched must give one vector"):
+        await ranked_ids(index, "opening times")
+    del embedder.embed
+    assert await ranked_ids(index, "opening times", 1) == ["hours"]
