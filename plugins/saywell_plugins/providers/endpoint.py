@@ -3,10 +3,13 @@
 `client.post` keeps an SDK's authentication and event decoding, and skips its costly typed models.
 """
 
+import json
 from collections.abc import AsyncGenerator, Callable, Mapping
+from functools import partial
 from types import ModuleType
 from typing import Any, Self
 
+import aiohttp
 import httpx2
 
 from saywell import ModelError
@@ -47,7 +50,7 @@ class Endpoint:
         http = self._pool.join(lambda: self._sdk.DefaultAioHttpClient(limits=_LIMITS, follow_redirects=False))
         self._client = self._client_class(
             api_key=self.access.key or "none",  # without one, an SDK takes the key in the environment
-            base_url=self.access.origin + self.access.path,
+            base_url=self.access.origin,
             default_query=self.access.query,
             http_client=http,
             max_retries=0,
@@ -79,16 +82,27 @@ class Endpoint:
             raise self._explain(error, body["model"], streaming=events is not None) from None
 
     async def _send(self, path: str, body: Json, **how: Any) -> Any:
-        return await self._client.post(
-            path,
-            body=_merged(body, self._extra_body),
+        # A whole URL and a ready body spare the SDK some of its costliest work.
+        text = json.dumps(_merged(body, self._extra_body), ensure_ascii=False, separators=(",", ":"))
+        post = partial(
+            self._client.post,
+            self.access.origin + self.access.path + path,
+            content=text.encode(errors="replace"),
             cast_to=object,
             options={"headers": self._headers},
             **how,
         )
+        try:
+            return await post()
+        except self._sdk.APIConnectionError as error:
+            if not _hung_up(error):
+                raise
+        # Servers close kept connections without notice, llama.cpp after every stream. That is no outage.
+        return await post()
 
     def _explain(self, error: Exception, model: str, streaming: bool = False) -> ModelError:
-        sdk, failure = self._sdk, error
+        sdk = self._sdk
+        failure: Any = error
         if isinstance(failure, sdk.APIStatusError) and not streaming:
             return self.faults.rejected(failure.status_code, failure.body, failure.response.headers, model)
         if isinstance(failure, sdk.APIError) and failure.body:
@@ -111,6 +125,14 @@ class Remote:
 
     async def __aexit__(self, *_: object) -> None:
         await self.endpoint.close()
+
+
+def _hung_up(error: BaseException | None) -> bool:
+    """Whether an open connection was closed before an answer began."""
+    while error and not isinstance(error, aiohttp.ClientError):
+        error = error.__cause__
+    never_opened = isinstance(error, aiohttp.ClientConnectorError | TimeoutError)
+    return isinstance(error, aiohttp.ClientConnectionError) and not never_opened
 
 
 def _merged(body: Json, extra: Mapping[str, Any]) -> Json:

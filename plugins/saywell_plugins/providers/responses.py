@@ -96,6 +96,9 @@ class ResponsesModel(Generator):
             raise self.faults.reported(answer)
         if answer["status"] != "completed":
             raise self.faults.unfinished((answer.get("incomplete_details") or {}).get("reason"))
+        usage = _usage(answer)
+        if self._limit and usage.output_tokens >= self._limit:  # llama.cpp calls even this "completed"
+            raise self.faults.unfinished("max_output_tokens")
         output = answer["output"]
         parts = [part for item in output if item["type"] == "message" for part in item["content"]]
         if any(part["type"] == "refusal" for part in parts):
@@ -110,7 +113,7 @@ class ResponsesModel(Generator):
                 if item["type"] == "function_call"
             ),
             replay=self.replay(model, output),
-            usage=_usage(answer),
+            usage=usage,
         )
 
     async def warm(self, request: Request) -> Completion | None:

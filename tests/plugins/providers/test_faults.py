@@ -101,6 +101,14 @@ async def test_a_server_that_is_down_is_named(open_model, provider, streamed):
     assert str(error) == f"No answer came from {url}: check that the server is running and can be reached."
 
 
+async def test_a_connection_closed_without_notice_is_opened_again_once(wire, open_model, provider, streamed):
+    hang_up = Answer(fault="hang-up")
+    wire.script(hang_up, "Hello.", hang_up, hang_up, "A third try would get this.")
+    model = await open_model(wire.config(provider))
+    assert (await ask(model, streamed=streamed)).text == "Hello."
+    assert (await failure(model, streamed)).transient
+
+
 async def test_a_redirect_is_not_followed(wire, open_model, provider):
     wire.script(Answer(fault=307, headers={"Location": f"{wire.url}/v1/responses"}))
     assert "final address" in str(await failure(await open_model(wire.config(provider))))

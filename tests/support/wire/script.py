@@ -9,9 +9,19 @@ from typing import Any
 
 from attrs import field, frozen
 
-FAULTS = (429, 500, 404, "stall", "garbage", "cut", "dropped", "error", "truncation", "refusal")
-"""A status, or: no answer at all; HTML; a clean end before the terminal event; a connection closed
-midway; an error after the status 200; a stop at the token limit; a refusal."""
+FAULTS = {
+    429: "too many requests; any other status may be scripted too",
+    500: "the server failed",
+    404: "no such model",
+    "stall": "no answer ever comes",
+    "hang-up": "the connection is closed with no answer",
+    "dropped": "the connection is closed midway",
+    "cut": "the body ends cleanly, but before its terminal event",
+    "garbage": "HTML in place of JSON",
+    "error": "an error after the status 200",
+    "truncation": "the model reached its token limit",
+    "refusal": "the model refused",
+}
 
 
 def _as_json(value: Any) -> str:

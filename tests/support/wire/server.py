@@ -114,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
         if request.rejection:
             return self._send(400, api.error(400, request.rejection))
         answer = wire.answer_to(request)
-        if wire.closing.wait(None if answer.fault == "stall" else answer.delay):
+        if wire.closing.wait(None if answer.fault == "stall" else answer.delay) or answer.fault == "hang-up":
             self.close_connection = True
             return None
         if isinstance(answer.fault, int):
