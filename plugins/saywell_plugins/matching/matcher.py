@@ -23,7 +23,7 @@ class MatchingSettings:
     """How many rules a message brings into the session's working set."""
     likely_similarity: float = 0.3
     """From this similarity to a conversation's first message, the best rule is expected to match."""
-    tool_result_similarity: float = 0.25
+    tool_result_similarity: float = 0.2
     """From this similarity to what a tool returned, a rule is brought in too."""
 
 
