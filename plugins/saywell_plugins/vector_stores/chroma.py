@@ -78,10 +78,11 @@ class ChromaStore:
         def search() -> list[tuple[str, float]]:
             if among is None:
                 return nearest(limit)
-            # Chroma's filters are slow, and most of the nearest are usually eligible anyway.
-            hits = [hit for hit in nearest(limit * 2) if hit[0] in among]
-            if len(hits) >= min(limit, len(among)):
-                return hits[:limit]
+            # Chroma's filters are slow, and enough of the nearest are usually eligible anyway.
+            for count in (limit * 2, limit * 16):
+                hits = [hit for hit in nearest(count) if hit[0] in among]
+                if len(hits) >= min(limit, len(among)):
+                    return hits[:limit]
             # A query fails on an id that is not there.
             present = (self._collection(namespace).get(_ids(keys), include=[]) for keys in _batches(among))
             hits = [hit for found in present if found["ids"] for hit in nearest(limit, found["ids"])]

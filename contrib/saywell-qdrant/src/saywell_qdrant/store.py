@@ -78,10 +78,14 @@ class QdrantStore:
             query = _checked(vector, length)
             if among is None:
                 return self._nearest(name, query, limit)
-            # Sending every eligible id is slow, and most of the nearest are usually eligible anyway.
-            hits = [hit for hit in self._nearest(name, query, limit * 2) if hit[0] in among]
-            if len(hits) >= min(limit, len(among)):
-                return hits[:limit]
+            # A filter of many ids is slow, and enough of the nearest are usually eligible anyway.
+            count = limit * 2
+            while count < len(among) * 4:
+                nearest = self._nearest(name, query, count)
+                hits = [hit for hit in nearest if hit[0] in among]
+                if len(hits) >= limit or len(nearest) < count:
+                    return hits[:limit]
+                count *= 8
             only = models.Filter(must=[models.HasIdCondition(has_id=[_id(key) for key in among])])
             return self._nearest(name, query, limit, only)
 
