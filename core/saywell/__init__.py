@@ -1,8 +1,13 @@
+"""Customer-facing AI agents that speak in your approved wording. Plugin authors: see `saywell.plugin`."""
+
+from saywell.agent import Agent
+from saywell.container import Container, Responder, Reviewer
 from saywell.errors import (
     ConfigurationError,
     ConflictError,
     InvalidInputError,
     ModelError,
+    NoModelError,
     NotFoundError,
     PluginError,
     PromptError,
@@ -11,23 +16,75 @@ from saywell.errors import (
     StoreError,
     UnusableAnswerError,
 )
-from saywell.records import Effort, ModelConfig, RetrieverResult, Tool, ToolResult
+from saywell.handles import RuleHandle, VariableHandle
+from saywell.prompting import VETO, PromptBuilder, PromptSections, Veto
+from saywell.records import (
+    MATCH_ALWAYS,
+    CannedResponse,
+    Customer,
+    Effort,
+    GivingUp,
+    HandOff,
+    ModelConfig,
+    Price,
+    Reply,
+    RetrieverResult,
+    Tool,
+    ToolContext,
+    ToolResult,
+    TurnContext,
+    TurnReport,
+    Verdict,
+    Violation,
+    Weight,
+)
+from saywell.server import Server
+from saywell.session import ReplyStream, Session
+from saywell.tools import tool
 
 __all__ = [
+    "MATCH_ALWAYS",
+    "VETO",
+    "Agent",
+    "CannedResponse",
     "ConfigurationError",
     "ConflictError",
+    "Container",
+    "Customer",
     "Effort",
+    "GivingUp",
+    "HandOff",
     "InvalidInputError",
     "ModelConfig",
     "ModelError",
+    "NoModelError",
     "NotFoundError",
     "PluginError",
+    "Price",
+    "PromptBuilder",
     "PromptError",
+    "PromptSections",
+    "Reply",
+    "ReplyStream",
+    "Responder",
     "RetrieverResult",
+    "Reviewer",
+    "RuleHandle",
     "SaywellError",
     "SaywellWarning",
+    "Server",
+    "Session",
     "StoreError",
     "Tool",
+    "ToolContext",
     "ToolResult",
+    "TurnContext",
+    "TurnReport",
     "UnusableAnswerError",
+    "VariableHandle",
+    "Verdict",
+    "Veto",
+    "Violation",
+    "Weight",
+    "tool",
 ]

@@ -17,7 +17,7 @@ from cattrs.cols import is_sequence
 from cattrs.strategies import configure_tagged_union
 from cattrs.v import format_exception
 
-from saywell.errors import InvalidInputError
+from saywell.errors import ConfigurationError, InvalidInputError
 from saywell.records import Event, compact_json
 
 T = TypeVar("T")
@@ -31,6 +31,14 @@ def structure(data: object, cls: type[T], what: str) -> T:
         faults = cattrs.transform_error(error, path="", format_exception=_describe)
         described = [_place_first(fault) for fault in faults]
         raise InvalidInputError(f"{what}: {'; '.join(described)}.") from None
+
+
+def configured(data: object, cls: type[T], what: str) -> T:
+    """As `structure`, for settings and arguments."""
+    try:
+        return structure(data, cls, f"{what} is set up wrongly")
+    except InvalidInputError as error:
+        raise ConfigurationError(str(error)) from None
 
 
 def plain(value: object) -> Any:
@@ -118,6 +126,10 @@ def _literal(value: Any, cls: Any) -> Any:
     return value
 
 
+def _is_literal(cls: Any) -> bool:
+    return get_origin(cls) is Literal
+
+
 def _is_choice(cls: Any) -> bool:
     """A union that is more than `X | None`."""
     return get_origin(cls) in (Union, UnionType) and len(set(get_args(cls)) - {NoneType}) > 1
@@ -189,7 +201,7 @@ def _make_converter() -> cattrs.Converter:
     for moment, example in ((date, "2027-01-31"), (datetime, "2027-01-31T09:30:00"), (time, "09:30")):
         converter.register_structure_hook(moment, _from_text(moment.fromisoformat, f"a form like {example}"))
         converter.register_unstructure_hook(moment, lambda value: value.isoformat())
-    converter.register_structure_hook_func(lambda cls: get_origin(cls) is Literal, _literal)
+    converter.register_structure_hook_func(_is_literal, _literal)
     converter.register_structure_hook_func(lambda cls: _is_choice(cls) and cls != Event, _first_fit)
     converter.register_structure_hook_factory(_is_collection, _collection_hook)
     return converter

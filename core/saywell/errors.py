@@ -12,6 +12,10 @@ class ConfigurationError(SaywellError, ValueError):
     """The server, an agent or a catalogue entry is set up wrongly."""
 
 
+class NoModelError(ConfigurationError):
+    """Neither the code nor the environment says which model to use."""
+
+
 class PluginError(ConfigurationError):
     """A plugin did not load, or broke its contract."""
 

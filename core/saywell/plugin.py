@@ -4,13 +4,16 @@ from saywell.components import Component, Provider, Setup
 from saywell.conversion import dump, load, load_event, plain, structure
 from saywell.errors import suggest
 from saywell.hookspecs import hookimpl
+from saywell.loading import PluginInfo, installed_plugins
 
 __all__ = [
     "Component",
+    "PluginInfo",
     "Provider",
     "Setup",
     "dump",
     "hookimpl",
+    "installed_plugins",
     "load",
     "load_event",
     "plain",

@@ -53,6 +53,7 @@ class Correction:
 
     route: ClassVar[Route] = Route.REACT
     verdict: Verdict
+    brief: Brief
     sent: str = ""
 
 
@@ -74,6 +75,7 @@ class MatchCase:
     standing: tuple[Rule, ...] = ()
     """Candidates that are judged on every turn of every session."""
     candidates: tuple[Rule, ...] = ()
+    standing_terms: tuple[Term, ...] = ()
     terms: tuple[Term, ...] = ()
 
 

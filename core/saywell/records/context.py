@@ -55,6 +55,8 @@ class TurnContext:
     """The conversation since the summary, up to this moment."""
     text: str = ""
     """What the customer has just written: every message that this turn answers."""
+    flagged: bool = False
+    """Moderation stopped one of those messages, so it is not in `text` and no tool is offered."""
     tool_results: tuple[ToolFinished, ...] = ()
     """Those of this turn."""
 

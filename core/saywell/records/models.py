@@ -31,6 +31,25 @@ class Route(StrEnum):
         return namespace if namespace in ("embedding", "tokenizer", "moderation") else "generation"
 
 
+@frozen(kw_only=True)
+class Price:
+    """For a million tokens, in any currency. Cached and cache-writing tokens default to `input`."""
+
+    input: float
+    output: float
+    cached: float | None = None
+    cache_write: float | None = None
+
+    def of(self, usage: "Usage") -> float:
+        parts = (
+            (usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens, self.input),
+            (usage.cached_tokens, self.cached),
+            (usage.cache_write_tokens, self.cache_write),
+            (usage.output_tokens, self.output),
+        )
+        return sum(tokens * (self.input if price is None else price) for tokens, price in parts) / 1e6
+
+
 @frozen(eq=False)
 class ModelConfig:
     """A model with its settings. `model` is `"provider"` or `"provider:model"`."""
@@ -46,6 +65,9 @@ class ModelConfig:
     timeout: float = field(default=60.0, kw_only=True)
     """Seconds for one call, its retries included."""
     retries: int = field(default=2, kw_only=True)
+    price: Price | None = field(default=None, kw_only=True)
+    early_start: bool = field(default=True, kw_only=True)
+    """Let the writer start beside the rule verdict, at the price of a wasted call when it guesses wrong."""
     options: Mapping[str, Any] = field(factory=dict, kw_only=True, repr=False)
     """Settings of this provider alone."""
 

@@ -6,12 +6,17 @@ from typing import Any, Literal
 from attrs import Factory, define, evolve, field, frozen
 
 from saywell.records.catalogue import Catalogue
+from saywell.records.context import TurnContext
 from saywell.records.effort import Effort
 from saywell.records.events import Outcome, now
 from saywell.records.fates import Fate, Reader, Shortlist, fate_of
 from saywell.records.models import ToolCall, Usage
 from saywell.records.prompts import BuiltSection
 from saywell.records.review import Violation
+
+RuleReason = Literal[
+    "matcher", "model", "entailed", "outranked", "dependency_unmet", "not_judged", "not_discovered"
+]
 
 
 @define(kw_only=True)
@@ -25,6 +30,8 @@ class ModelCall:
     status: Literal["completed", "failed", "discarded"] = "discarded"
     error: str | None = None
     usage: Usage = Usage()
+    cost: float | None = None
+    """None when the model's configuration has no price."""
     sections: tuple[BuiltSection, ...] = ()
 
 
@@ -59,9 +66,7 @@ class RuleFate:
     id: str
     shown: bool = False
     matched: bool = False
-    reason: Literal[
-        "matcher", "model", "entailed", "outranked", "dependency_unmet", "not_judged", "not_discovered"
-    ] = "not_discovered"
+    reason: RuleReason = "not_discovered"
 
 
 @frozen
@@ -122,6 +127,11 @@ class TurnReport:
     def usage(self) -> Usage:
         return sum((call.usage for call in self.calls), Usage())
 
+    @property
+    def cost(self) -> float | None:
+        costs = [call.cost for call in self.calls if call.cost is not None]
+        return sum(costs) if costs else None
+
     def shortlist(self, reader: Reader = "writer") -> Shortlist | None:
         """The last selection made for a reader, if it was given any."""
         return next((s for s in reversed(self.shortlists) if s.reader == reader), None)
@@ -148,6 +158,7 @@ class TurnReport:
             "rules": plain(self.rule_fates()),
             "fates": plain([*self.fates("writer"), *self.fates("reviewer")]),
             "usage": plain(self.usage),
+            "cost": self.cost,
         }
 
     def to_json(self, indent: int | None = None) -> str:
@@ -170,3 +181,20 @@ class Reply:
     @property
     def error(self) -> str | None:
         return self.report.error
+
+
+@frozen(kw_only=True)
+class GivingUp:
+    """What `on_giving_up` is told, before the fallback is sent."""
+
+    context: TurnContext
+    outcome: Outcome
+    reason: str
+    report: TurnReport
+
+
+@frozen
+class HandOff:
+    """What `on_giving_up` returns to pass the session to staff, with a text in place of the fallback."""
+
+    text: str | None = None

@@ -1,6 +1,7 @@
+from collections.abc import Iterable
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import frozen
 
 from saywell.records.responses import Example
 
@@ -35,12 +36,12 @@ class Passage:
     inserted: Example | None = None
 
 
-def joined(passages: "tuple[Passage, ...]") -> str:
+def joined(passages: Iterable[Passage]) -> str:
     return "".join(passage.text for passage in passages)
 
 
 @frozen(kw_only=True)
 class Disclosure:
     example: Example
-    opens: bool = field(default=False)
+    opens: bool = False
     """It goes before the reply rather than after."""

@@ -17,7 +17,7 @@ async def MATCH_ALWAYS(context: TurnContext) -> bool:
     return True
 
 
-@frozen(kw_only=True, unsafe_hash=False)
+@frozen(kw_only=True)
 class Rule:
     """A policy, or an observation: a rule that names a situation and instructs nothing."""
 

@@ -10,5 +10,5 @@ from saywell_plugins.matching.matcher import MatchingSettings, RelevanceMatcher
 @hookimpl
 def saywell_rule_matchers() -> Iterable[Component[RuleMatcher]]:
     yield Component(
-        "relevance", lambda setup: RelevanceMatcher(setup.settings), settings=MatchingSettings, default=True
+        "batched", lambda setup: RelevanceMatcher(setup.settings), settings=MatchingSettings, default=True
     )

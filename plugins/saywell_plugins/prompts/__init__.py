@@ -1,0 +1,12 @@
+"""The default prompts. Their words are in `templates/`, one file for each reader."""
+
+from collections.abc import Iterable
+
+from saywell.contracts import PromptLibrary
+from saywell.plugin import Component, hookimpl
+from saywell_plugins.prompts.library import DefaultPrompts
+
+
+@hookimpl
+def saywell_default_prompts() -> Iterable[Component[PromptLibrary]]:
+    yield Component("default", lambda _: DefaultPrompts(), default=True)

@@ -1,0 +1,1 @@
+"""One turn, from a stored message to `ready`. Start reading at `turn.py`."""

@@ -1,0 +1,191 @@
+"""One turn at a time for each session. A message that comes mid-turn joins that turn."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine, Iterable
+from typing import Any
+
+from attrs import Factory, define
+from cachetools import LRUCache
+
+from saywell.contracts import Change, SessionStore
+from saywell.errors import ConflictError, NotFoundError, SaywellError
+from saywell.records import Catalogue, Reply, SessionInfo, TurnReport
+from saywell.turn.finalize import FinishedTurn
+from saywell.turn.journal import Journal
+from saywell.turn.runtime import Runtime
+from saywell.turn.tasks import describe
+from saywell.turn.turn import Turn
+
+logger = logging.getLogger("saywell")
+
+CACHED_SESSIONS = 1_000
+RECENT_REPORTS = 100
+
+Answered = asyncio.Future[Reply | None]
+"""Gives the reply, or None if that is to be had from the store only, as when another worker wrote it."""
+
+
+@define(eq=False)
+class _Run:
+    runtime: Runtime
+    journal: Journal
+    streamed: bool = False
+    woken: bool = False
+    attempt: asyncio.Task[Reply] | None = None
+    waiters: list[tuple[int, Answered]] = Factory(list)
+
+    def interrupt(self) -> None:
+        if self.attempt:
+            self.journal.is_behind = True
+            if not self.journal.is_busy:
+                self.attempt.cancel()
+
+
+class Conductor:
+    def __init__(self, store: SessionStore) -> None:
+        self._store = store
+        self._runs: dict[str, _Run] = {}
+        self._finalizing: dict[str, asyncio.Task[None]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._journals: LRUCache[str, Journal] = LRUCache(CACHED_SESSIONS)
+        self._reports: LRUCache[str, TurnReport] = LRUCache(RECENT_REPORTS)
+        self._catalogues: LRUCache[str, Catalogue] = LRUCache(4)
+
+    @property
+    def turns_in_flight(self) -> int:
+        return len(self._runs)
+
+    def is_answering(self, session_id: str) -> bool:
+        return session_id in self._runs
+
+    def wake(
+        self, runtime: Runtime, info: SessionInfo, offset: int = -1, *, streamed: bool = False
+    ) -> Answered:
+        """See to the stored event at `offset`."""
+        run = self._runs.get(info.id)
+        if run is None:
+            run = self._runs[info.id] = _Run(runtime, self._journals.pop(info.id, Journal(self._store, info)))
+            self._start(self._drive(run))
+        run.runtime, run.woken, run.streamed = runtime, True, run.streamed or streamed
+        if offset >= run.journal.next_offset:
+            run.interrupt()
+        answered: Answered = asyncio.get_running_loop().create_future()
+        answered.add_done_callback(
+            lambda done: done.cancelled() or done.exception()
+        )  # Nobody need wait for it.
+        run.waiters.append((offset, answered))
+        return answered
+
+    async def report(self, turn_id: str) -> TurnReport:
+        """With its prompts, which are not stored, if the turn was one of the latest here."""
+        record = await self._store.get_record(turn_id)  # First, since another worker may have erased it.
+        if report := self._reports.get(turn_id):
+            return report
+        version = record.catalogue_version
+        if (catalogue := self._catalogues.get(version)) is None:
+            catalogue = self._catalogues[version] = (await self._store.get_catalogue(version)).restore()
+        record.catalogue = catalogue
+        return record
+
+    def forget(self, session_ids: Iterable[str]) -> None:
+        """Drop all that is in memory of deleted sessions."""
+        gone = set(session_ids)
+        for session_id in gone:
+            self._journals.pop(session_id, None)
+            if run := self._runs.get(session_id):
+                run.interrupt()
+        for turn_id in [id for id, report in self._reports.items() if report.session_id in gone]:
+            del self._reports[turn_id]
+
+    async def idle(self) -> None:
+        while self._tasks:
+            await asyncio.wait(self._tasks)
+
+    async def close(self, grace: float) -> None:
+        """Turns that outlast `grace` stay unanswered in the store, for the next start to take up."""
+        try:
+            await asyncio.wait_for(self.idle(), grace)
+        except TimeoutError:
+            logger.warning("Closing with %d turns unfinished.", len(self._runs))
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _drive(self, run: _Run) -> None:
+        session_id = run.journal.state.info.id
+        failure: Exception | None = SaywellError("The server closed before the reply was ready.")
+        try:
+            while run.woken:
+                await self._answer(run)
+            failure = None
+            self._journals[session_id] = run.journal
+        except Exception as error:
+            failure = error
+            if not isinstance(error, NotFoundError):
+                problem = error if isinstance(error, SaywellError) else describe(error)
+                logger.error("Session %s is still unanswered: %s", session_id, problem)
+        finally:
+            del self._runs[session_id]
+            for answered in (answered for _, answered in run.waiters if not answered.done()):
+                if failure:
+                    answered.set_exception(failure)
+                else:
+                    answered.set_result(None)
+
+    async def _answer(self, run: _Run) -> None:
+        journal, turn, reply = run.journal, None, None
+        edition = await run.runtime.edition()
+        while reply is None:
+            run.woken = False
+            if not await journal.claim():
+                return
+            if not journal.state.awaiting_reply:
+                await self._store.write(journal.state.info.id, Change(release=True))
+                return
+            if all(offset < journal.next_offset for offset, _ in run.waiters):
+                turn = turn or Turn(run.runtime, edition, journal)
+                reply = await self._attempt(run, turn)
+        assert turn
+        self._reports[reply.report.turn_id] = reply.report
+        for offset, answered in run.waiters:
+            if offset < journal.next_offset and not answered.done():
+                answered.set_result(reply)
+        run.waiters = [waiter for waiter in run.waiters if not waiter[1].done()]
+        self._finalize(FinishedTurn(turn))
+
+    async def _attempt(self, run: _Run, turn: Turn) -> Reply | None:
+        """None if the session moved on first."""
+        attempt = run.attempt = asyncio.create_task(turn.run(streamed=run.streamed))
+        try:
+            return await attempt
+        except ConflictError:
+            return None
+        except asyncio.CancelledError:
+            if (driver := asyncio.current_task()) and driver.cancelling():
+                raise
+            return None
+        finally:
+            run.attempt = None
+
+    def _finalize(self, finished: FinishedTurn) -> None:
+        session_id = finished.report.session_id
+        earlier = self._finalizing.get(session_id)
+
+        async def after_the_earlier() -> None:
+            try:
+                if earlier:
+                    await asyncio.wait([earlier])
+                await finished.finalize()
+            finally:
+                if self._finalizing.get(session_id) is task:
+                    del self._finalizing[session_id]
+
+        task = self._finalizing[session_id] = self._start(after_the_earlier())
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task

@@ -1,0 +1,129 @@
+"""The ways that a turn ends. Each stores the last message, the record and `ready` in one transaction."""
+
+import asyncio
+import logging
+
+from attrs import frozen
+
+from saywell.errors import SaywellError
+from saywell.records import (
+    Example,
+    GivingUp,
+    HandOff,
+    Handoff,
+    Insertion,
+    Outcome,
+    Reply,
+    Status,
+    TurnContext,
+)
+from saywell.turn.desk import Desk
+from saywell.turn.exit import Checked, Exit
+from saywell.turn.journal import Journal, agent_messages
+from saywell.turn.matching import Matching
+from saywell.turn.prepare import Owed, Preparer
+from saywell.turn.runtime import Runtime
+from saywell.turn.tasks import CALLBACK_TIMEOUT, describe
+
+logger = logging.getLogger("saywell")
+
+
+class GaveUp(SaywellError):
+    """The turn has spent what it may."""
+
+
+@frozen
+class Ending:
+    runtime: Runtime
+    desk: Desk
+    journal: Journal
+    matching: Matching
+    preparer: Preparer
+    exit: Exit
+
+    async def deliver(self, last: Checked, owed: Owed) -> Reply:
+        if owed.unrenderable:
+            raise SaywellError(
+                f"The disclosure {owed.unrenderable[0]!r} cannot be rendered: it is unknown or out of date, "
+                "or lacks a field or the customer's locale."
+            )
+        self.desk.report.error = None
+        return await self._close("delivered", last, owed, hand_off=self._tool_asked_for_staff)
+
+    async def stand_down(self) -> Reply:
+        """Staff have the session."""
+        return await self._close("handed_off", Checked(), Owed(), hand_off=False)
+
+    async def give_up(self, error: BaseException, context: TurnContext) -> Reply:
+        report = self.desk.report
+        outcome: Outcome = "gave_up" if isinstance(error, GaveUp) else "failed"
+        summary = str(error) if isinstance(error, SaywellError) else f"Unexpected {describe(error)}."
+        cause = error.__cause__ if isinstance(error, SaywellError) else error
+        report.error = f"{summary} ({cause})" if cause and str(cause) else summary
+        level = logging.WARNING if outcome == "gave_up" else logging.ERROR
+        logger.log(level, "Turn %s %s: %s", report.turn_id, outcome.replace("_", " "), summary)
+        self.journal.check()
+
+        owed = await self.preparer.owed(context, self.matching.ruling, self.journal.state.said)
+        answer = await self._ask_application(
+            GivingUp(context=context, outcome=outcome, reason=report.error, report=report)
+        )
+        text = answer.text if isinstance(answer, HandOff) else answer
+        last = await self.exit.check_fallback(
+            text if text and text.strip() else self.runtime.profile.fallback, owed
+        )
+        return await self._close(
+            outcome, last, owed, hand_off=isinstance(answer, HandOff) or self._tool_asked_for_staff
+        )
+
+    @property
+    def _tool_asked_for_staff(self) -> bool:
+        return any(result.hand_off for result in self.journal.tool_results)
+
+    async def _ask_application(self, giving_up: GivingUp) -> str | HandOff | None:
+        if self.runtime.on_giving_up is None:
+            return None
+        try:
+            # It may take the session over itself, which must not cancel it half way.
+            with self.journal.uninterrupted():
+                async with asyncio.timeout(CALLBACK_TIMEOUT):
+                    answer = await self.runtime.on_giving_up(giving_up)
+        except Exception as error:
+            logger.error("on_giving_up raised %s.", describe(error))
+            return None
+        return answer if isinstance(answer, str | HandOff) else None
+
+    async def _close(self, outcome: Outcome, last: Checked, owed: Owed, *, hand_off: bool) -> Reply:
+        journal, report = self.journal, self.desk.report
+        events = self.exit.messages(last, apart=outcome != "delivered")
+        messages = (*journal.messages, *agent_messages(events))
+        if hand_off:
+            events.append(Handoff(mode="staff", turn_id=report.turn_id))
+        events.append(Status(outcome=outcome, turn_id=report.turn_id))
+
+        report.outcome, report.text, report.question = outcome, "\n\n".join(messages), journal.question
+        report.effort, report.rules = self.matching.ruling.effort, self.matching.fates()
+        report.duration = self.desk.elapsed
+        disclosed = (d.example for d in owed.disclosures if d.example.text in report.text)
+        inserted = {(e.id, e.text): e for e in (*self.exit.inserted, *last.insertions, *disclosed)}.values()
+        report.inserted = list(map(_insertion, inserted))
+
+        opening = {report.catalogue.responses[id].family for id in report.catalogue.opening_disclosures}
+        responses = (example.response for example in inserted if example.response)
+        newly_said = [r.family for r in responses if r.once_per_session or r.family in opening]
+        await journal.write(
+            *events,
+            record=report.record(),
+            mode="staff" if hand_off else None,
+            working_set=self.matching.working_set(journal.state.working_set),
+            said=tuple(dict.fromkeys([*journal.state.said, *newly_said])),
+            awaiting_reply=False,
+            release=True,
+        )
+        return Reply(messages=messages, outcome=outcome, report=report)
+
+
+def _insertion(example: Example) -> Insertion:
+    if response := example.response:
+        return Insertion(example.text, response.id, response.version, response.approved_by)
+    return Insertion(example.text)

@@ -1,0 +1,179 @@
+"""A session as the worker that answers it knows it. A turn's state can be rebuilt from these events alone."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import takewhile
+from typing import Any
+
+from attrs import evolve
+
+from saywell.contracts import Change, SessionStore
+from saywell.errors import ConflictError, StoreError
+from saywell.records import (
+    Customer,
+    Event,
+    Flagged,
+    Fragment,
+    History,
+    Message,
+    SessionInfo,
+    SessionState,
+    Status,
+    Summary,
+    ToolFinished,
+    ToolStarted,
+)
+
+_PAUSES = (0.2, 1, 3, 10)
+
+
+class Journal:
+    def __init__(self, store: SessionStore, info: SessionInfo) -> None:
+        self._store = store
+        self.state = SessionState(info=info, customer=Customer())
+        self.next_offset = 0
+        self.turn_events: list[Event] = []
+        """Those since the last `ready`."""
+        self.is_behind = False
+        """Someone else has written to the session since it was read."""
+        self.is_busy = False
+        self._history: list[Message | ToolFinished | Flagged] = []
+        self._last_delivered = -1
+
+    @property
+    def history(self) -> History:
+        return tuple(self._history)
+
+    @property
+    def unanswered(self) -> list[Message | Flagged]:
+        """The customer's messages that this turn answers, those left waiting by staff included."""
+        start = self.turn_events[0].offset if self.turn_events else self.next_offset
+        found: list[Message | Flagged] = []
+        for event in reversed(self._history):
+            if isinstance(event, Flagged) or (isinstance(event, Message) and event.source == "customer"):
+                found.append(event)
+            elif isinstance(event, Message) and (event.offset < start or event.source == "staff"):
+                break
+        return found[::-1]
+
+    @property
+    def question(self) -> str:
+        return "\n".join(event.text for event in self.unanswered if isinstance(event, Message))
+
+    @property
+    def unmoderated(self) -> list[Message]:
+        """The customer's messages since the last delivered reply: other turns may skip moderation."""
+        recent = takewhile(lambda event: event.offset > self._last_delivered, reversed(self._history))
+        return [event for event in recent if isinstance(event, Message) and event.source == "customer"][::-1]
+
+    @property
+    def tool_results(self) -> tuple[ToolFinished, ...]:
+        return tuple(event for event in self.turn_events if isinstance(event, ToolFinished))
+
+    @property
+    def unfinished_tools(self) -> list[ToolStarted]:
+        started: dict[str, ToolStarted] = {}
+        for event in self.turn_events:
+            if isinstance(event, ToolStarted):
+                started[event.idempotency_key] = event
+            elif isinstance(event, ToolFinished):
+                started.pop(event.idempotency_key, None)
+        return list(started.values())
+
+    @property
+    def open_text(self) -> str:
+        """The released fragments of a message that is not yet complete."""
+        text = ""
+        for event in self.turn_events:
+            if isinstance(event, Fragment):
+                text += event.text
+            elif isinstance(event, Message) and event.source == "agent":
+                text = ""
+        return text
+
+    @property
+    def messages(self) -> tuple[str, ...]:
+        return agent_messages(self.turn_events)
+
+    async def claim(self) -> bool:
+        """Catch up with the store. False if another worker is answering the session."""
+        self.is_behind = False
+        state = await self._store.claim(self.state.info.id, self.next_offset)
+        if state is None:
+            return False
+        if state.events and state.events[0].offset > self.next_offset:
+            self.turn_events = []
+        self.state, self.next_offset = evolve(state, events=()), state.next_offset
+        self._take(state.events)
+        self._forget_summarised()
+        return True
+
+    async def write(self, *events: Event, **changes: Any) -> None:
+        """Raises `ConflictError`, having written nothing, if the session has moved on."""
+        with self.uninterrupted():
+            change = Change(events=events, expected_offset=self.next_offset, **changes)
+            self._take(await self._store.write(self.state.info.id, change))
+            self.next_offset += len(events)
+            self._keep(None, change.working_set)
+
+    async def write_regardless(self, event: Event) -> None:
+        """For what has happened and must not be lost, whatever else has."""
+        for pause in (*_PAUSES, None):
+            try:
+                (written,) = await self._store.write(self.state.info.id, Change(events=(event,)))
+                break
+            except StoreError:
+                if pause is None:
+                    raise
+                await asyncio.sleep(pause)
+        if written.offset == self.next_offset:
+            self._take([written])
+            self.next_offset += 1
+        else:
+            self.is_behind = True
+
+    async def remember(self, summary: Summary | None, working_set: tuple[str, ...] | None) -> None:
+        await self._store.write(self.state.info.id, Change(summary=summary, working_set=working_set))
+        self._keep(summary, working_set)
+
+    @contextmanager
+    def uninterrupted(self) -> Iterator[None]:
+        """While inside, a new message must not cancel the turn; `check` notices it afterwards."""
+        was_busy, self.is_busy = self.is_busy, True
+        try:
+            yield
+        finally:
+            self.is_busy = was_busy
+
+    def check(self) -> None:
+        if self.is_behind:
+            raise ConflictError("The session has moved on.")
+
+    def _keep(self, summary: Summary | None, working_set: tuple[str, ...] | None) -> None:
+        if working_set is not None:
+            self.state = evolve(self.state, working_set=working_set)
+        if summary:
+            self.state = evolve(self.state, summary=summary)
+            self._forget_summarised()
+
+    def _take(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if isinstance(event, Status):
+                self.turn_events = []
+                self._last_delivered = event.offset if event.outcome == "delivered" else self._last_delivered
+                continue
+            self.turn_events.append(event)
+            if isinstance(event, Message | ToolFinished):
+                self._history.append(event)
+            elif isinstance(event, Flagged):
+                stand_in = evolve(event, offset=event.message_offset)
+                self._history = [stand_in if e.offset == stand_in.offset else e for e in self._history]
+
+    def _forget_summarised(self) -> None:
+        if (summary := self.state.summary) and self._history and self._history[0].offset < summary.up_to:
+            self._history = [event for event in self._history if event.offset >= summary.up_to]
+
+
+def agent_messages(events: Iterable[Event]) -> tuple[str, ...]:
+    return tuple(event.text for event in events if isinstance(event, Message) and event.source == "agent")

@@ -1,0 +1,41 @@
+"""Running other people's code beside a turn."""
+
+import asyncio
+from collections.abc import Coroutine, Iterable
+from pathlib import PurePath
+from traceback import extract_tb
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+CALLBACK_TIMEOUT = 30.0
+"""Seconds for a matcher, field provider, variable or `on_giving_up`."""
+
+
+async def together(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """The results in order. The first error cancels the rest, and is raised as itself."""
+    coroutines = list(work)
+    if len(coroutines) < 2:
+        return [await coroutine for coroutine in coroutines]
+    tasks = [asyncio.create_task(coroutine) for coroutine in coroutines]
+    try:
+        return await asyncio.gather(*tasks)
+    except BaseException:
+        for task in tasks:
+            abandon(task)
+        raise
+
+
+def abandon(task: asyncio.Task[Any]) -> None:
+    """Cancel a task whose result or error no longer matters."""
+    if task.cancel():
+        task.add_done_callback(abandon)
+    elif not task.cancelled():
+        task.exception()
+
+
+def describe(error: BaseException) -> str:
+    """An error's type and place. Its message is left out of logs, since it may quote a customer."""
+    frames = extract_tb(error.__traceback__)
+    place = f" at {PurePath(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return f"{type(error).__name__}{place}"

@@ -1,0 +1,60 @@
+"""A long history becomes a summary and the last turns. No event is deleted."""
+
+from attrs import field, frozen
+from attrs.validators import ge
+
+from saywell import UnusableAnswerError
+from saywell.contracts import Aftermath
+from saywell.records import CompactCase, Flagged, History, Message, Summary, ToolFinished
+
+
+@frozen
+class Compacted:
+    summary: str
+
+
+@frozen
+class Compaction:
+    keep_turns: int = field(default=4, validator=ge(1))
+    """How many of the last turns stay word for word, as far as they fit in half of the allowance."""
+
+    async def finalize(self, aftermath: Aftermath) -> None:
+        context, models = aftermath.context, aftermath.models
+        history, allowance = context.history, aftermath.report.effort.history_tokens
+        texts = [context.summary or "", *map(_text, history)]
+        # A tokenizer may be remote, so it is asked only once the history could be long enough.
+        if models is None or sum(map(len, texts)) * 2 < allowance:
+            return
+        if await models.count_tokens("\n".join(texts)) <= allowance:
+            return
+        if cut := self._first_kept(history, allowance):
+            case = CompactCase(agent=context.agent, summary=context.summary, history=history[:cut])
+            summary = (await models.ask(case, Compacted)).summary.strip()
+            if not summary:
+                raise UnusableAnswerError("The summary is empty, so the history stays as it is.")
+            await aftermath.remember(summary=Summary(summary, history[cut].offset))
+
+    def _first_kept(self, history: History, allowance: int) -> int:
+        """Where the kept turns begin. The very last turn always stays."""
+        starts = [
+            n
+            for n in range(1, len(history))
+            if _is_customers(history[n]) and not _is_customers(history[n - 1])
+        ]
+        for start in starts[-self.keep_turns : -1]:
+            if (
+                sum(len(_text(event).encode(errors="replace")) for event in history[start:]) / 3
+                <= allowance / 2
+            ):
+                return start
+        return starts[-1] if starts else 0
+
+
+def _is_customers(event: Message | ToolFinished | Flagged) -> bool:
+    return isinstance(event, Flagged) or (isinstance(event, Message) and event.source == "customer")
+
+
+def _text(event: Message | ToolFinished | Flagged) -> str:
+    if isinstance(event, ToolFinished):
+        return f"{event.name} {event.arguments_json} {event.data_json}"
+    return event.text if isinstance(event, Message) else ""

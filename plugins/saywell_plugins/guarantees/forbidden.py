@@ -1,0 +1,48 @@
+"""Forbidden wording is never delivered, however it is cased, spaced, emphasised or split."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from saywell.records import Outgoing, Violation
+from saywell_plugins.guarantees.passages import Check
+
+_EMPHASIS = re.compile(r"[*_~`]")
+_UNSEEN = re.compile("[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]")
+_PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”‐‑‒–—−", "'''\"\"------")
+
+
+class Forbidden(Check):
+    async def inspect(self, outgoing: Outgoing) -> Sequence[Violation]:
+        if not outgoing.agent.forbidden:
+            return ()
+        # With what was sent, since a phrase may end in this piece having begun in an earlier one.
+        whole = outgoing.sent + outgoing.text
+        as_read = _as_read(whole)
+        folded = _folded(as_read)
+        found = []
+        for phrase in outgoing.agent.forbidden:
+            if isinstance(phrase, str):
+                found += [phrase] if phrase in whole or _phrase(phrase) in folded else []
+            elif match := next(filter(None, map(phrase.search, (outgoing.text, whole, as_read))), None):
+                found.append(match[0])
+        return [
+            Violation("policy", "this wording is forbidden; say it another way or not at all", quote)
+            for quote in found
+        ]
+
+
+def _as_read(text: str) -> str:
+    plain = _UNSEEN.sub("", unicodedata.normalize("NFKC", text)).translate(_PLAIN_PUNCTUATION)
+    return " ".join(_EMPHASIS.sub("", plain).split())
+
+
+def _folded(as_read: str) -> str:
+    """So that "risk-free" is "Risk free"."""
+    return re.sub(r"(?<=\w)-(?=\w)", " ", as_read.casefold())
+
+
+@lru_cache(maxsize=4096)
+def _phrase(phrase: str) -> str:
+    return _folded(_as_read(phrase)) or phrase
