@@ -5,6 +5,8 @@ from saywell.conversion import dump, load, load_event, plain, structure
 from saywell.errors import suggest
 from saywell.hookspecs import hookimpl
 from saywell.loading import PluginInfo, installed_plugins
+from saywell.schemas import schema_of
+from saywell.templates import template_fault
 
 __all__ = [
     "Component",
@@ -17,6 +19,8 @@ __all__ = [
     "load",
     "load_event",
     "plain",
+    "schema_of",
     "structure",
     "suggest",
+    "template_fault",
 ]

@@ -16,6 +16,7 @@ from saywell.errors import ConfigurationError, suggest
 
 _SYNTAX = re.compile(r"\{[{%#]")
 _MAX_REPEAT = 1_000
+_PARSER = jinja2.Environment()
 
 
 @frozen
@@ -76,13 +77,8 @@ class Templates:
             self._refuse_what_cannot_render(tree)
             binds_names = any(name.ctx != "load" for name in tree.find_all(nodes.Name))
             outside = meta.find_undeclared_variables(tree) if binds_names else None
-        except jinja2.TemplateSyntaxError as error:
-            problem = f"on line {error.lineno}: {(error.message or '').rstrip('.')}"
-            raise ConfigurationError(
-                f"Fix the template {_excerpt(template)}, which does not parse {problem}."
-            ) from None
-        except RecursionError:
-            raise ConfigurationError(f"The template {_excerpt(template)} is nested too deeply.") from None
+        except (jinja2.TemplateSyntaxError, RecursionError) as error:
+            raise ConfigurationError(_fault(template, error)) from None
         tested = {
             _path(test.node) for test in tree.find_all(nodes.Test) if test.name in ("defined", "undefined")
         }
@@ -189,5 +185,23 @@ def _required_paths(node: nodes.Node) -> Iterator[str]:
         yield from _required_paths(child)
 
 
-def _excerpt(template: str) -> str:
-    return repr(template if len(template) <= 60 else f"{template[:57]}...")
+def template_fault(template: str) -> str | None:
+    """What is wrong with a template's syntax. Its filters are checked only once it is on an agent."""
+    try:
+        if _SYNTAX.search(template):
+            _PARSER.parse(template)
+    except (jinja2.TemplateSyntaxError, RecursionError) as error:
+        return _fault(template, error)
+    return None
+
+
+def _fault(template: str, error: Exception) -> str:
+    excerpt = repr(template if len(template) <= 60 else f"{template[:57]}...")
+    if not isinstance(error, jinja2.TemplateSyntaxError):
+        return f"The template {excerpt} is nested too deeply."
+    return (
+        f"Fix the template {excerpt}, which does not parse on line {error.lineno}: {error.message}".rstrip(
+            "."
+        )
+        + "."
+    )

@@ -120,7 +120,7 @@ def tool_calls(calls: Iterable[ToolCall], tools: Iterable[Tool]) -> str:
 
 
 def _as_run(arguments: str) -> str:
-    """As the tool will get them, so that an escape or a repeated key cannot hide a value from the reviewer."""
+    """As the tool will get them, so that no escape or repeated key hides a value from the reviewer."""
     return compact_json(json.loads(arguments.strip() or "{}"))
 
 
