@@ -3,7 +3,7 @@ from importlib.metadata import entry_points
 
 import pytest
 
-from saywell import InvalidInputError, StoreError
+from saywell import InvalidInputError, Server, StoreError
 from saywell.plugin import Setup
 from saywell_qdrant import QdrantSettings
 
@@ -56,3 +56,12 @@ async def test_a_server_that_is_down_stops_start_up():
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(StoreError, match="`url` and `api_key`"):
             await qdrant(url=f"http://127.0.0.1:{closed.getsockname()[1]}").__aenter__()
+
+
+async def test_a_server_takes_it_by_name():
+    async with Server(models={"*": "catalogue"}, store="memory", vector_store="qdrant") as server:
+        agent = await server.create_agent("Ada", "Answer questions.", approved_only=True)
+        await agent.create_canned_response("We open at nine.", exact=True, signals=["opening hours"])
+        await agent.create_canned_response("Delivery is free.", exact=True)
+        reply = await (await agent.create_session()).send("When do you open?")
+    assert reply.text == "We open at nine."

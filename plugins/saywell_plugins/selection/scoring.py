@@ -32,12 +32,11 @@ class Scorer:
             candidates.closeness(probe.own)
             + SPELLING * self._spelling.closeness(rows, probe.text)
             + FEW_SIGNALS / self.meaning.counts[rows].astype(np.float32)
+            + 0.3 * np.maximum(similarity - SAME_WORDS, 0) / (1 - SAME_WORDS)
         )
         if probe.context is not None:
             weight = probe.context_weight * _vagueness(scores)
             scores = (scores + weight * candidates.closeness(probe.context)) / (1 + weight)
-        else:
-            scores += 3 * np.maximum(similarity - SAME_WORDS, 0)
         return scores, similarity
 
     def for_draft(self, rows: Rows, probe: Probe) -> tuple[Floats, Floats]:

@@ -2,6 +2,7 @@ import pytest
 
 from saywell import ConfigurationError, SaywellWarning
 from saywell.plugin import Setup
+from saywell.testing import ScriptedModel
 from saywell_plugins.retrievers.knowledge import Knowledge, KnowledgeSettings
 from saywell_plugins.retrievers.passages import MAX_CHARACTERS, passages_of
 from saywell_plugins.vector_stores.exact import ExactStore
@@ -108,3 +109,14 @@ def test_a_long_section_is_cut_and_loses_nothing(gap):
     passages = passages_of("long.md", "# Long\n" + gap.join(words))
     assert all(MAX_CHARACTERS / 2 < len(passage.text) <= MAX_CHARACTERS for passage in passages[:-1])
     assert [word for passage in passages for word in passage.text.split()] == words
+
+
+async def test_an_agent_shows_its_writer_the_passages(open_agent, tmp_path):
+    (tmp_path / "returns.md").write_text(RETURNS)
+    model = ScriptedModel(["It takes 10 working days."])
+    agent = await open_agent(model)
+    await agent.attach_retriever("knowledge", folder=str(tmp_path), limit=1)
+    reply = await (await agent.create_session()).send("When do I get my refund?")
+    assert (reply.text, reply.report.drafts[0].findings) == ("It takes 10 working days.", ())
+    assert "We pay refunds in 10 working days." in model.requests[0].text
+    assert "prepaid label" not in model.requests[0].text

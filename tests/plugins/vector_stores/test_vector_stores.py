@@ -15,6 +15,7 @@ from saywell import ConfigurationError, InvalidInputError, StoreError
 from saywell.plugin import Setup
 from saywell_plugins import vector_stores
 from saywell_plugins.vector_stores import ChromaSettings, exact
+from tests.support.shop_faq import FAQ
 
 EAST, NORTH, BETWEEN = [1.0, 0.0], [0.0, 1.0], [0.8, 0.6]
 
@@ -198,3 +199,10 @@ def test_chroma_without_its_package_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "chromadb", None)
     with pytest.raises(ConfigurationError, match=r"saywell\[chroma\]"):
         make("chroma", None, ChromaSettings())
+
+
+async def test_a_server_ranks_through_a_chroma_server(open_agent, chroma_url):
+    agent = await open_agent(server={"vector_store": "chroma", "settings": {"chroma": {"url": chroma_url}}})
+    for faq in FAQ:
+        await agent.create_canned_response(faq.answer, id=faq.id, signals=faq.signals[:2])
+    assert [item.id for item in await agent.shortlist("When are you open?", limit=1)] == ["hours"]
