@@ -54,11 +54,8 @@ class Audit:
             return None if is_loose(value) and not self._is_counted(meaning.unit) else "unsourced"
         if any(not place.rows for place in places) or is_loose(value):
             return None
-        return (
-            None
-            if any(belongs(meaning, place, self._surroundings(value)) for place in places)
-            else "misplaced"
-        )
+        is_in_its_row = any(belongs(meaning, place, self._surroundings(value)) for place in places)
+        return None if is_in_its_row else "misplaced"
 
     def _seen(self, meaning: Meaning) -> list[tuple[Index, Place]]:
         if meaning not in self._sightings:
@@ -73,7 +70,7 @@ class Audit:
         return self._sightings[meaning]
 
     def _counts_something_else(self, meaning: Meaning, index: Index, place: Place) -> bool:
-        """Whether the 3 of "3 rooms" is the 3 of "3 nights", while the rooms have a number of their own."""
+        """Whether the 3 found for "3 rooms" counts nights, while the rooms have a number of their own."""
         unit = meaning.unit
         if meaning.kind == "amount":
             return is_never_money(place.field)
@@ -130,9 +127,9 @@ class Audit:
         nearest = sorted(around, key=lambda other: abs(other.start - value.start))[:_NEIGHBOURS]
         meanings = [other.meaning for other in nearest]
         stated = [each for each in meanings if each in self._worked_out or self._seen(each)]
-        return stated + [
-            each for _, earlier in self._evidence.messages[:2] for each in earlier[-_NEIGHBOURS:]
-        ]
+        for _, earlier in self._evidence.messages[:2]:
+            stated += earlier[-_NEIGHBOURS:]
+        return stated
 
     @cached_property
     def _column_totals(self) -> set[Decimal]:

@@ -10,13 +10,13 @@ from saywell_plugins.grounding.reading import PERIODS, Reader, Value
 NEARBY = 2_000
 """Characters of a text that bear on one value."""
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s++(?=[^a-z\d])|\n")
+_SENTENCE_END = re.compile(r"[.!?]\s++(?=[^a-z\d])|\n")
 _LIST_ITEM = re.compile(r"^[ \t>*#]*+\(?(\d\d?)[.)](?!\d)|^[ \t]*+[-*•] ", re.MULTILINE)
 _LABEL = re.compile(
     r"\b(?:line|address) (\d)(?=\**:)|\b(?:step|option) (\d)\b|\((\d)\) |(?:\.\d/|out of )(5|10)\b",
     re.IGNORECASE,
 )
-_MARKUP = re.compile(rf"{MARKER.pattern}|(?<!\w)_++|(?<!_)_++(?!\w)", re.IGNORECASE)
+_EMPHASIS = re.compile(r"_(?:(?<!\w_)_*+|(?<!__)_*+(?!\w))")
 
 Span = tuple[int, int]
 
@@ -26,9 +26,9 @@ class Draft:
 
     def __init__(self, case: MessageCase, reader: Reader, today: date) -> None:
         sent = case.sent[-NEARBY:]
-        self.text = _MARKUP.sub(lambda markup: " " * len(markup[0]), sent + case.draft)
+        self.text = _EMPHASIS.sub(_blank, MARKER.sub(_blank, sent + case.draft))
         found = [value for value in reader.read(self.text, today) if value.meaning.seeks]
-        self.values = self._without_numbering(found) if found else []
+        self.values = [value for value in found if not self._is_numbering(value) and not _is_idiom(value)]
         is_own = b"".join(
             [bytes(len(sent)), *(bytes([not each.inserted]) * len(each.text) for each in case.passages)]
         )
@@ -58,12 +58,18 @@ class Draft:
         numbered = [int(item) for item in items if item]
         return {max(numbered) if numbered else len(items)} if items else set()
 
-    def _without_numbering(self, values: list[Value]) -> list[Value]:
-        markers = (marker for pattern in (_LIST_ITEM, _LABEL) for marker in pattern.finditer(self.text))
-        numbering = {marker.span(marker.lastindex) for marker in markers if marker.lastindex}
-        return [
-            value for value in values if (value.start, value.end) not in numbering and not _is_idiom(value)
-        ]
+    def _is_numbering(self, value: Value) -> bool:
+        if value.end - value.start > 2:
+            return False
+        around = max(0, value.start - 20), value.end + 4
+        markers = (
+            marker for pattern in (_LIST_ITEM, _LABEL) for marker in pattern.finditer(self.text, *around)
+        )
+        return any(marker.span(marker.lastindex or 0) == (value.start, value.end) for marker in markers)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return " " * len(match[0])
 
 
 def is_loose(value: Value) -> bool:

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from attrs import Factory, frozen
 
 from saywell_plugins.grounding.fields import field_words, is_money, readings
-from saywell_plugins.grounding.reading import Key, Meaning, Reader, stem
+from saywell_plugins.grounding.reading import Key, Meaning, Reader
 
 _LONGEST_CELL = 120
 """Longer text is prose, such as a retrieved passage, which may speak of anything."""
-_WORD = re.compile(r"[^\W_]+")
+_BETWEEN_WORDS = re.compile(r"[^\w ]|_")
+_PLURAL = re.compile(r"s\b")
 
 
 @frozen(eq=False)
@@ -58,7 +59,7 @@ class Index:
 
 
 def words_of(text: str) -> list[str]:
-    return [stem(word) for word in _WORD.findall(text)]
+    return _PLURAL.sub("", _BETWEEN_WORDS.sub(" ", text.casefold())).split()
 
 
 class _Walk:

@@ -11,9 +11,11 @@ COMMON = 64
 """What stands in more places than this points to no row in particular."""
 
 _MOVES_ON = re.compile(
-    r"\b(?:another|others?|also|else|instead|alternative\w*|options?|new|than|cheape\w+|(?:earli|low|high|lat)est)\b",
+    r"\b(?:another|others?|also|else|instead|alternatives?|alternatively|options?|new"
+    r"|than|cheaper|cheapest|earliest|latest|lowest|highest)\b",
     re.IGNORECASE,
 )
+"""Words that turn to a row other than the one named before."""
 
 _Cell = tuple[str, Hashable]
 """A field of a row, and what in the text matched it."""

@@ -1,14 +1,13 @@
 """Dates: in figures, with a month's name, or counted from today."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 
 from attrs import evolve
 
 from saywell_plugins.grounding.reading.language import Vocabulary
-from saywell_plugins.grounding.reading.values import Form, Key, Meaning, form
+from saywell_plugins.grounding.reading.values import Form, Key, Meaning, form, one_of
 
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _ORDINAL = r"(?:st|nd|rd|th|er|º)"
@@ -56,8 +55,8 @@ def day_of_month(match: re.Match[str], today: date) -> Meaning:
 
 def named_forms(words: Vocabulary) -> list[Form]:
     """The forms that use a language's names for months and days."""
-    month = rf"(?P<month>{_one_of(words.months)})\b"
-    weekday = _one_of(words.weekdays)
+    month = rf"(?P<month>{one_of(words.months)})\b"
+    weekday = one_of(words.weekdays)
 
     def with_month(match: re.Match[str], today: date) -> Meaning | None:
         if match["month"] == "may" and match[0].endswith("may") and not match["ordinal"]:
@@ -86,7 +85,7 @@ def named_forms(words: Vocabulary) -> list[Form]:
         return Meaning("date", (("weekday", first),), tuple(offers), until=until)
 
     # "Morgen" and "mañana" also mean the morning.
-    @form(rf"(?<!guten )(?<!\bam )(?<!\bla )(?<!esta )(?:{_one_of(words.relative_days)})\b")
+    @form(rf"(?<!guten )(?<!\bam )(?<!\bla )(?<!esta )(?:{one_of(words.relative_days)})\b")
     def relative_day(match: re.Match[str], today: date) -> Meaning:
         distance = words.relative_days[match[0].lower()]
         day = today + timedelta(distance)
@@ -161,7 +160,3 @@ def _dates(*candidates: tuple[int, int, int]) -> list[date]:
         with suppress(ValueError):
             found.append(date(*candidate))
     return found
-
-
-def _one_of(names: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from saywell_plugins.grounding.reading.dates import exactly
-from saywell_plugins.grounding.reading.values import Key, Meaning, form, stem
+from saywell_plugins.grounding.reading.values import Key, Kind, Meaning, form, one_of, stem
 
 _CURRENCIES = {
     "$": "$ us$ usd cad aud nzd sgd hkd mxn dollar dollars buck bucks dólares peso pesos",
@@ -21,17 +21,17 @@ _CURRENCIES = {
 CURRENCIES = {name: family for family, names in _CURRENCIES.items() for name in names.split()}
 """Currencies that share a symbol count as one."""
 
-_CURRENCY = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
-_SCALES = {"k": 10**3, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "billion": 10**9}
+_CURRENCY = one_of(CURRENCIES)
+_SCALES = {"k": 10**3, "m": 10**6, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "billion": 10**9}
 _GROUPED = (
     r"(?:,\d\d){0,4}(?:,\d{3}){1,4}(?:\.\d++)?"  # 1,234.50 and 1,23,456
     r"|(?:\.\d{3}){1,4}(?:,\d++)?"  # 1.234,50
-    r"|(?:['’ \xa0\u202f]\d{3}){1,4}(?:[.,]\d++)?"  # 1 234,50 and 1'234.50
+    r"|(?:['’ \xa0\u202f]\d{3}){1,4}(?:[.,]\d++)?(?!-\d{3})"  # 1 234,50 and 1'234.50
 )
 _NUMBER = (
-    rf"(?P<figures>[1-9]\d{{0,2}}(?:{_GROUPED})(?![\d-])"
+    rf"(?P<figures>[1-9]\d{{0,2}}(?:{_GROUPED})(?!\d)"
     r"|\d{1,15}+(?!\d)(?:\.\d++|,\d\d?(?!\d|,\d)|(?<=\b0),\d++)?)"
-    rf"(?:(?P<scale>k|\s(?:{'|'.join(_SCALES)}))\b)?"
+    r"(?:(?P<scale>k|(?-i:M)|\s(?:thousand|lakh|million|billion))\b)?"
 )
 _NEXT_WORDS = re.compile(r"(?P<gap>[ \xa0-]?)(?P<first>[^\W\d_]++)(?: (?P<plural>[a-z]+s\b|day\b))?")
 _STREETS = "street|st|avenue|ave|road|rd|boulevard|blvd|lane|drive|dr|way|court|place|highway"
@@ -104,9 +104,8 @@ def plain_number(match: re.Match[str], today: date) -> Meaning:
         then = exactly(today + timedelta(minutes=int(readings[0] * _MINUTES_IN[stem(word)])))
         seeks, offers = [*seeks, *then.seeks], [*offers, *then.offers]
     is_address = word[:1].isupper() and _STREET.match(match.string, match.end())
-    return Meaning(
-        "address number" if is_address else "number", (*seeks,), (*offers,), readings[0], stem(word)
-    )
+    kind: Kind = "address number" if is_address else "number"
+    return Meaning(kind, tuple(seeks), tuple(offers), readings[0], stem(word))
 
 
 def _counted(after: re.Match[str] | None) -> str:

@@ -6,12 +6,10 @@ from datetime import date
 
 from saywell_plugins.grounding.reading import dates, numbers, references, spelled, times
 from saywell_plugins.grounding.reading.language import vocabulary
-from saywell_plugins.grounding.reading.values import Form, Meaning, Value
+from saywell_plugins.grounding.reading.values import Form, Meaning, Value, one_of
 
-# `plain` is a word that cannot begin a value unless it is a known first word, such as a month.
-_TOKEN = re.compile(
-    r"(?P<plain>[^\W\d_][^\W\d_A-Z]*+(?![\w$]|[.@:+-][\w/]))|(?a:\w+)|\d+|[^\W\d]+|[$€£¥₹+(#]"
-)
+_PLAIN_WORD = r"[^\W\d_][^\W\d_A-Z]*+(?![\w$]|[.@:+-][\w/])"
+_SIGNS = "$€£¥₹+(#"
 _POINTS = re.compile(r"\b(?:th(?:e|at|is)|which|another|any|no) $", re.IGNORECASE)
 _COUNTS = re.compile(r"(?:^|\b(?:for|to|just|only|it|be) )$", re.IGNORECASE)
 
@@ -22,7 +20,12 @@ class Reader:
     def __init__(self, language: str) -> None:
         words = vocabulary(language)
         self._languages = tuple(name for name in dict.fromkeys((language, "en")) if name in spelled.LANGUAGES)
-        self._first_words = words.first_words | times.FIRST_WORDS | numbers.CURRENCIES.keys()
+        first_words = one_of(words.first_words | times.FIRST_WORDS | numbers.CURRENCIES.keys())
+        # Skips plain words, but for such as a month's name, to the next token that might begin a value.
+        self._next_token = re.compile(
+            rf"(?>(?:[^\w{_SIGNS}]++|(?!(?i:{first_words})\b){_PLAIN_WORD}|[{_SIGNS}](?![\s-]?\w))*)"
+            r"((?a:\w+)|\d+|[^\W\d]+|\S)"
+        )
         # The first form to accept wins, so the more particular come first.
         self._forms: list[Form] = [
             references.email,
@@ -50,10 +53,8 @@ class Reader:
     def read(self, text: str, today: date) -> list[Value]:
         figured = spelled.in_figures(text, self._languages)
         values, place = [], 0
-        while token := _TOKEN.search(figured.text, place):
-            start, place = token.span()
-            if token["plain"] and token[0].lower() not in self._first_words:
-                continue
+        while token := self._next_token.match(figured.text, place):
+            start, place = token.span(1)
             if found := self._value_at(figured.text, start, today):
                 meaning, place = found
                 in_words = start in figured.starts

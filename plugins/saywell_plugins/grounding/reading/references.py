@@ -22,7 +22,7 @@ def email(match: re.Match[str], today: date) -> Meaning:
 
 @form(
     rf"(?:https?://|www\.|(?<![.-])(?=(?:[a-z0-9-]{{1,63}}+\.){{1,6}}(?-i:{_DOMAINS}|[a-z]{{2,10}}(?=/\w))\b(?!-)))"
-    rf"(?P<host>[\w-]++(?:\.[\w-]++)*+(?::\d+)?)(?P<rest>[/?#]{_URL_TAIL}(?<![.,;:!?*_]))?"
+    rf"(?P<host>[\w-]++(?:\.[\w-]++)*(?::\d+)?)(?P<rest>[/?#]{_URL_TAIL}(?<![.,;:!?*_]))?"
 )
 def link(match: re.Match[str], today: date) -> Meaning:
     host, rest = match["host"].casefold().removeprefix("www."), match["rest"] or ""
@@ -54,7 +54,7 @@ def phone(match: re.Match[str], today: date) -> Meaning | None:
     r"|\#\w[\w-]*+"
     r"|(?:0\d++|\d{7,}+)(?![\w%]|[.,:]\d| ?[€$£])"
     r"|(?:(?-i:[A-Z]{1,8}+)|(?!mid|pre|top)[a-z]{1,3})-\d[\w-]*+"
-    r"|(?=\w*?\d)(?=\d*+(?-i:[A-Za-z_]))(?!\d++(?:[a-z]{2,5}|(?-i:[a-z]))\b)(?a:\w++(?:-\w*?\d\w*+)*+)"
+    r"|(?=\w*?\d)(?=\d*+(?-i:[A-Za-z_]))(?!\d++(?:[a-z]{2,5}|(?-i:[a-z]))\b)(?a:\w++(?:-\w*?\d\w*+)*)"
 )
 def identifier(match: re.Match[str], today: date) -> Meaning | None:
     written = match[0].lstrip("#")

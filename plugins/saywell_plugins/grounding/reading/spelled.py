@@ -8,6 +8,7 @@ from text_to_num import Token, alpha2digit, find_numbers  # type: ignore[import-
 
 LANGUAGES = frozenset({"da", "de", "en", "es", "fr", "it", "nl", "pt"})
 
+_CLAUSE = re.compile(r"[^.,:!?\n]+.?", re.DOTALL)
 _TOKEN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\d+|[^\w ]")
 
 
@@ -48,9 +49,9 @@ def in_figures(text: str, languages: tuple[str, ...]) -> Figured:
 
 
 def _numbers(text: str, language: str) -> list[tuple[int, int, str]]:
-    if alpha2digit(text, language, 0) == text:  # far quicker than finding where
-        return []
-    words = [_Word(match) for match in _TOKEN.finditer(text)]
+    # Asking whether a clause has a number word is far quicker than finding where.
+    clauses = (each for each in _CLAUSE.finditer(text) if alpha2digit(each[0], language, 0) != each[0])
+    words = [_Word(match) for clause in clauses for match in _TOKEN.finditer(text, *clause.span())]
     return [
         (words[found.start].match.start(), words[found.end - 1].match.end(), found.text)
         for found in find_numbers(words, language, 0)

@@ -1,7 +1,7 @@
 """What reading a text gives, and the shape of each way to write a value."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from datetime import date
 from decimal import Decimal
 from typing import Literal
@@ -62,6 +62,14 @@ class Form:
 
 def form(pattern: str) -> Callable[[Callable[[re.Match[str], date], Meaning | None]], Form]:
     return lambda read: Form(re.compile(pattern, re.IGNORECASE), read)
+
+
+def one_of(words: Iterable[str]) -> str:
+    """A pattern for any of the words. Grouping them by first letter spares trying each in turn."""
+    endings: dict[str, list[str]] = {}
+    for word in sorted(words, key=len, reverse=True):
+        endings.setdefault(word[0], []).append(re.escape(word[1:]))
+    return "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in endings.items())
 
 
 def stem(word: str) -> str:
