@@ -1,0 +1,72 @@
+"""Arguments and options that the commands share.
+
+@click.command()
+@project_argument
+@server_options
+def command(project: Path, overrides: dict[str, Any]) -> None: ...   # open_project(project, **overrides)
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+import saywell as p
+
+Command = Callable[..., Any]
+
+project_argument = click.argument("project", default=".", type=click.Path(path_type=Path))
+reload_option = click.option("--reload", is_flag=True, help="Pick up edits to the project's files.")
+explain_option = click.option(
+    "--explain", is_flag=True, help="Show the examples, rules, tools and reviews behind each reply."
+)
+host_option = click.option("--host", help="The address to listen on.  [default: this machine only]")
+port_option = click.option("--port", type=click.IntRange(0, 65535), help="The port to listen on.")
+
+
+def model_options(command: Command) -> Command:
+    """`--model`, `--base-url` and `--api-key-env`, handed to the command in `overrides`."""
+
+    @click.option("--model", metavar="PROVIDER[:MODEL]", help="The chat model, in place of the project's.")
+    @click.option("--base-url", metavar="URL", help="The server of --model.")
+    @click.option("--api-key-env", metavar="NAME", help="The environment variable with the key for --model.")
+    @wraps(command)
+    def with_model(model: str | None, base_url: str | None, api_key_env: str | None, **given: Any) -> Any:
+        from saywell_plugins.projects.agent_file import ModelEntry
+        from saywell_plugins.projects.arguments import model_config
+
+        overrides = given.pop("overrides", {})
+        if model:
+            entry = ModelEntry(model=model, base_url=base_url, api_key_env=api_key_env)
+            overrides["models"] = {"*": model_config(entry)}
+        elif base_url or api_key_env:
+            raise p.ConfigurationError(
+                "--base-url and --api-key-env need a model: add --model compatible:NAME."
+            )
+        return command(**given, overrides=overrides)
+
+    return with_model
+
+
+def store_option(command: Command) -> Command:
+    """`--store`, handed to the command in `overrides`."""
+
+    @click.option(
+        "--store",
+        metavar="URL",
+        envvar="SAYWELL_STORE",
+        show_envvar=True,
+        help="Where sessions are kept: memory, sqlite:///FILE or postgresql://...",
+    )
+    @wraps(command)
+    def with_store(store: str | None, **given: Any) -> Any:
+        overrides = given.pop("overrides", {}) | ({"store": store} if store else {})
+        return command(**given, overrides=overrides)
+
+    return with_store
+
+
+def server_options(command: Command) -> Command:
+    return model_options(store_option(command))
