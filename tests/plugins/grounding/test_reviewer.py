@@ -55,6 +55,10 @@ async def test_all_that_the_writer_saw_is_a_source(source):
     assert await flagged("It is $47, not $48.", **source) == ["$48"]
 
 
+async def test_text_cut_in_the_middle_of_an_emoji_is_still_read():
+    assert await flagged(FEE, tool("Forty-seven dollars \ud83d")) == []
+
+
 async def test_today_is_a_source():
     assert await flagged("Today is Wednesday, March 3, 2027, not March 2.") == ["March 2"]
 

@@ -8,7 +8,8 @@ from text_to_num import Token, alpha2digit, find_numbers  # type: ignore[import-
 
 LANGUAGES = frozenset({"da", "de", "en", "es", "fr", "it", "nl", "pt"})
 
-_CLAUSE = re.compile(r"[^.,:!?\n]+.?", re.DOTALL)
+# Half of a surrogate pair, left where a text was cut, cannot be passed to the library.
+_CLAUSE = re.compile(r"[^.,:!?\n\ud800-\udfff]+[.,:!?\n]?")
 _TOKEN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\d+|[^\w ]")
 
 

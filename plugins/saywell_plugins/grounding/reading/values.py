@@ -26,7 +26,7 @@ Key = tuple[Hashable, ...]
 """One meaning, however it was written: `("time", 15, 30)`."""
 
 
-@frozen
+@frozen(cache_hash=True)
 class Meaning:
     """A value in a draft has a source if a key that it `seeks` is one that a source's value `offers`.
 
