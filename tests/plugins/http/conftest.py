@@ -1,0 +1,1 @@
+from tests.support.http_shop import serve  # noqa: F401
