@@ -22,8 +22,6 @@ reload_option = click.option("--reload", is_flag=True, help="Pick up edits to th
 explain_option = click.option(
     "--explain", is_flag=True, help="Show the examples, rules, tools and reviews behind each reply."
 )
-host_option = click.option("--host", help="The address to listen on.  [default: this machine only]")
-port_option = click.option("--port", type=click.IntRange(0, 65535), help="The port to listen on.")
 
 
 def model_options(command: Command) -> Command:
@@ -70,3 +68,16 @@ def store_option(command: Command) -> Command:
 
 def server_options(command: Command) -> Command:
     return model_options(store_option(command))
+
+
+def address_options(command: Command) -> Command:
+    """`--host` and `--port`, handed to the command in `address` as options of `Server.serve`."""
+
+    @click.option("--host", help="The address to listen on. By default, this machine alone can connect.")
+    @click.option("--port", type=click.IntRange(0, 65535), help="The port to listen on.")
+    @wraps(command)
+    def with_address(**given: Any) -> Any:
+        address = {name: value for name in ("host", "port") if (value := given.pop(name)) is not None}
+        return command(**given, address=address)
+
+    return with_address

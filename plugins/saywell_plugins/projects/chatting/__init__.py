@@ -1,0 +1,1 @@
+"""A conversation with a project's agent in a terminal or a pipe."""

@@ -1,0 +1,37 @@
+"""What the commands tell an operator about a project as it opens and changes."""
+
+from collections.abc import Iterator
+
+from saywell import SaywellError
+from saywell_plugins.projects.project import WAYS_TO_SET_A_MODEL, Project
+
+
+def opening_notices(project: Project) -> Iterator[str]:
+    if not project.has_model:
+        yield (
+            "Running with no model: replies are approved answers, word for word, and no tool runs. "
+            f"For a whole conversation, {WAYS_TO_SET_A_MODEL}."
+        )
+    yield from _left_out(project)
+
+
+async def reload_and_report(project: Project) -> str:
+    try:
+        needing_restart = await project.reload()
+    except SaywellError as error:
+        return f"The edit was not applied, and the last good version still answers:\n{error}"
+    catalogue = project.agent.catalogue
+    lines = [f"Reloaded. Responses: {len(catalogue.responses):,}, rules: {len(catalogue.rules):,}."]
+    if needing_restart:
+        lines.append(f"Restart to apply the change to {', '.join(needing_restart)}.")
+    return "\n".join([*lines, *_left_out(project)])
+
+
+def _left_out(project: Project) -> Iterator[str]:
+    if project.resting_rules:
+        yield (
+            "Not in use, nor are their responses, since only a model can tell when their disclosures are "
+            f"due: the rules {', '.join(project.resting_rules)}."
+        )
+    for imported in project.imports.values():
+        yield from imported.notices
