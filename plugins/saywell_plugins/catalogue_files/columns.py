@@ -82,7 +82,7 @@ class Headings:
             best = [at for at in rivals if rivals[at] == max(rivals.values())]
             # Rivals that never share a row are one column, spelled differently from entry to entry.
             shared = len(rivals) > 1 and any(len(rivals.keys() & row.cells) > 1 for row in table.rows)
-            apart = table.column_noun == "key" and not shared
+            apart = table.keyed and not shared
             assigned.update(dict.fromkeys(rivals if apart else best[:1], column))
             if len(best) > 1 and not apart:
                 findings.faults.append(
@@ -97,7 +97,8 @@ class Headings:
         for heading, column in self._given.items():
             if column and plain(heading) not in found:
                 findings.faults.append(
-                    f"{file}: `columns` names {heading!r}, which is not there; {suggest(heading, found.values())}"
+                    f"{file}: `columns` names {heading!r}, which is not there; "
+                    f"{suggest(heading, found.values())}"
                 )
 
     def _report_unread(self, table: Table, assigned: dict[int, str], findings: Findings) -> None:
@@ -107,7 +108,7 @@ class Headings:
         for heading in (heading for heading in unread if self._mapped.get(plain(heading), True)):
             meant = _resembled(heading)
             # To ignore a misspelt status or end date would put wording in use that should not be.
-            if meant and (meant not in assigned.values() or table.column_noun == "key"):
+            if meant and (meant not in assigned.values() or table.keyed):
                 findings.faults.append(
                     f"{table.source}, {table.column_noun} {heading!r}: is this `{meant}`? Rename it, or say "
                     f"with columns={{{heading!r}: {meant!r}}} or columns={{{heading!r}: None}}."
@@ -116,7 +117,7 @@ class Headings:
                 ignored.append(heading)
         if ignored:
             findings.notices.append(
-                f"{table.source}: ignored {_listed(ignored)}; to use a {table.column_noun}, map it with `columns`."
+                f"{table.source}: responses do not use {_listed(ignored)}; `columns` can map them."
             )
 
 

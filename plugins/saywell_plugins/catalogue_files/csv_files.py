@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 
 from saywell import InvalidInputError
-from saywell_plugins.catalogue_files.cells import FORMULA_STARTS, read_cell, write_cell
+from saywell_plugins.catalogue_files.cells import FORMULA_STARTS, read_cell, write_grid
 from saywell_plugins.catalogue_files.columns import Headings
-from saywell_plugins.catalogue_files.entries import Entry, columns_of
+from saywell_plugins.catalogue_files.entries import Entry
 from saywell_plugins.catalogue_files.files import MAX_COLUMNS, read_text, too_big
 from saywell_plugins.catalogue_files.grids import HEADER_WITHIN, find_table, header_rank, no_header
 from saywell_plugins.catalogue_files.options import Options
@@ -35,11 +35,11 @@ def read(path: Path, options: Options, findings: Findings) -> list[Table]:
 
 
 def write(entries: Sequence[Entry]) -> bytes:
-    columns, text = columns_of(entries), io.StringIO()
-    writer = csv.writer(text)
-    for values in (dict(zip(columns, columns, strict=True)), *(entry.values for entry in entries)):
-        cells = (write_cell(column, values[column]) if column in values else "" for column in columns)
-        writer.writerow(f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell for cell in cells)
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        (f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell for cell in row)
+        for row in write_grid(entries, csv.field_size_limit() - 1)
+    )
     # Without the byte-order mark, Excel reads UTF-8 as a local code page.
     return text.getvalue().encode("utf-8-sig")
 

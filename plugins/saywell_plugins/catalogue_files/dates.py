@@ -4,12 +4,14 @@ import re
 from contextlib import suppress
 from datetime import date
 from functools import cache, lru_cache
+from typing import Final
 
 from babel.dates import get_day_names, get_month_names
 
 from saywell_plugins.catalogue_files.options import DateOrder
 
 _LANGUAGES = ("en", "en_GB", "de", "es", "fr", "it", "nl", "pt")
+_WIDTHS: Final = ("wide", "abbreviated")
 _LAYOUTS: dict[DateOrder, str] = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
 _TIME = re.compile(
     r"(?<=\d)(T|,? +(at )?)\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([AP]M)?\s*(Z|UTC|GMT)?([+-][\d:]+)?$", re.I
@@ -19,6 +21,10 @@ _FILLERS = {"st", "nd", "rd", "th", "of", "the", "de", "er", "年", "月", "日"
 
 @lru_cache(maxsize=1024)
 def read_date(text: str, order: DateOrder | None) -> date:
+    if re.fullmatch(r"\d{5}(\.\d+)?", text):
+        raise ValueError(
+            f"{text} is a spreadsheet's count of days; format the column as dates, like 2030-12-31."
+        )
     day = _TIME.sub("", text) if len(text) < 80 else ""
     compact = re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)", day)
     parts = list(compact.groups()) if compact else re.findall(r"\d+|[^\W\d_]+", day.casefold())
@@ -58,7 +64,7 @@ def _months() -> dict[str, int]:
     return {
         name.casefold().rstrip("."): number
         for language in _LANGUAGES
-        for width in ("wide", "abbreviated")
+        for width in _WIDTHS
         for number, name in get_month_names(width, locale=language).items()
     }
 
@@ -68,6 +74,6 @@ def _weekdays() -> set[str]:
     return {
         name.casefold().rstrip(".")
         for language in _LANGUAGES
-        for width in ("wide", "abbreviated")
+        for width in _WIDTHS
         for name in get_day_names(width, locale=language).values()
     }

@@ -32,6 +32,8 @@ class Entry:
     values: Mapping[str, Any]
     """By column, the team's own included. Those of a row that is not approved may be as they were typed."""
     origin: str | None = None
+    faults: tuple[str, ...] = ()
+    """They stop a load only if the row is approved."""
 
     @classmethod
     def of(cls, response: CannedResponse) -> "Entry":
@@ -47,21 +49,16 @@ class Entry:
         return CannedResponse(**values, origin=self.origin)
 
 
-def columns_of(entries: Sequence[Entry]) -> list[str]:
-    return list(dict.fromkeys([*COLUMNS, *(column for entry in entries for column in entry.values)]))
-
-
 def read_entries(file: str, tables: Sequence[Table], options: Options, findings: Findings) -> list[Entry]:
     headings = Headings(options)
     headings.check_all_found(tables, file, findings)
-    # Once a file records approval anywhere, a row that says nothing has not been approved.
-    has_status = any(headings.column(heading) == "status" for table in tables for heading in table.headings)
     readers = [_TableReader(table, headings, options, findings) for table in tables]
-    entries = [entry for reader in readers for entry in reader.entries("" if has_status else APPROVED)]
+    entries = [entry for reader in readers for entry in reader.entries()]
+    findings.faults.extend(fault for entry in entries if entry.approved for fault in entry.faults)
     doubtful = [notice for reader in readers for notice in reader.doubts]
     # With nothing approved, a status that is not understood is a misreading and not a draft.
     (findings.notices if any(entry.approved for entry in entries) else findings.faults).extend(doubtful)
-    findings.faults.extend(_clashes(entries))
+    findings.faults.extend(clashes(entries))
     return entries
 
 
@@ -77,14 +74,14 @@ class _TableReader:
         }
         self.doubts: list[str] = []
 
-    def entries(self, default_status: str) -> Iterator[Entry]:
+    def entries(self) -> Iterator[Entry]:
         asides: list[Row] = []
         withheld: defaultdict[str, list[Row]] = defaultdict(list)
         for row in self._table.rows:
             if self._is_aside(row):
                 asides.append(row)
                 continue
-            status = self._status(row, default_status)
+            status = self._status(row)
             if status != APPROVED:
                 withheld[status.casefold()].append(row)
             yield self._entry(row, status)
@@ -96,14 +93,14 @@ class _TableReader:
     def _is_aside(self, row: Row) -> bool:
         """A section's title, a total or a remark, and not a response that has lost its wording."""
         columns = [self._columns[at] for at in row.cells if at in self._columns]
-        return self._table.row_noun == "row" and len(columns) < 2 and "template" not in columns
+        return not self._table.keyed and len(columns) < 2 and "template" not in columns
 
-    def _status(self, row: Row, default: str) -> str:
-        """Where several columns record approval, all must give it."""
+    def _status(self, row: Row) -> str:
+        """Where several columns record approval, all must give it. Where none does, the row has it."""
         cells = [row.cells.get(at, "") for at, column in self._columns.items() if column == "status"]
-        if self._table.column_noun == "key":
+        if self._table.keyed and any(cells):
             cells = [cell for cell in cells if cell]
-        statuses = [cell.strip() if isinstance(cell, str) else "unreadable" for cell in cells] or [default]
+        statuses = (cell.strip() if isinstance(cell, str) else "unreadable" for cell in cells)
         return next((status for status in statuses if status.casefold() not in self._approving), APPROVED)
 
     def _entry(self, row: Row, status: str) -> Entry:
@@ -126,17 +123,16 @@ class _TableReader:
             faults.append(
                 f"{self._table.place(row)}: the `template` is empty; fill it in or delete the response."
             )
-        if status == APPROVED:
-            self._findings.faults.extend(faults)
         own = {
             self._foreign[at]: str(cell)
             for at, cell in row.cells.items()
             if at in self._foreign and not isinstance(cell, Unreadable)
         }
-        return Entry({c: values[c] for c in COLUMNS if values.get(c)} | own, self._table.place(row))
+        ours = {column: values[column] for column in COLUMNS if values.get(column)}
+        return Entry(ours | own, self._table.place(row), tuple(faults))
 
     def _report_withheld(self, status: str, rows: Sequence[Row]) -> None:
-        start = f"{self._table.places(rows)}: {len(rows):,} not used, as the status is"
+        start = f"{self._table.places(rows)}: {len(rows):,} not in use, as the status is"
         if plain(status) in _WITHHELD | NO:
             self._findings.notices.append(f"{start} {status!r}.")
         elif status:
@@ -147,7 +143,7 @@ class _TableReader:
             self.doubts.append(f"{start} blank; set it to 'approved' on wording that may be used.")
 
 
-def _clashes(entries: Sequence[Entry]) -> Iterator[str]:
+def clashes(entries: Sequence[Entry]) -> Iterator[str]:
     withheld = {entry.values.get("id") for entry in entries if not entry.approved} - {None}
     approved = [entry for entry in entries if entry.approved]
     firsts = {entry.values["id"]: entry for entry in reversed(approved) if "id" in entry.values}
@@ -155,4 +151,4 @@ def _clashes(entries: Sequence[Entry]) -> Iterator[str]:
         if (first := firsts.get(entry.values.get("id"), entry)).values != entry.values:
             yield f"{entry.origin}: the `id` {first.values['id']!r} is taken by {first.origin}; change one."
         if (original := entry.values.get("variant_of")) in withheld and original not in firsts:
-            yield f"{entry.origin}: `variant_of` names {original!r}, which is not approved; approve both or neither."
+            yield f"{entry.origin}: its `variant_of`, {original!r}, is not approved; approve both or neither."

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-import webencodings
+import webencodings  # type: ignore[import-untyped]
 
 from saywell import InvalidInputError
 

@@ -52,3 +52,7 @@ FORMATS = {
     "csv": Format("csv", (".csv", ".tsv")),
     "xlsx": Format("xlsx", (".xlsx", ".xlsm")),
 }
+
+
+def format_of(path: Path) -> Format | None:
+    return next((format for format in FORMATS.values() if format.recognises(path)), None)

@@ -33,8 +33,16 @@ class Table:
     """The file, and the sheet if there is one."""
     headings: Sequence[str]
     rows: Sequence[Row]
-    row_noun: str = "row"
-    column_noun: str = "column"
+    keyed: bool = False
+    """True of YAML, where each row names its own columns."""
+
+    @property
+    def row_noun(self) -> str:
+        return "line" if self.keyed else "row"
+
+    @property
+    def column_noun(self) -> str:
+        return "key" if self.keyed else "column"
 
     def place(self, row: Row, position: int | None = None) -> str:
         column = "" if position is None else f", {self.column_noun} {self.headings[position]!r}"

@@ -13,7 +13,7 @@ YES = {"yes", "y", "true", "t", "1", "1.0", "x", "on", "✓", "✔", "☑", "✅
 YES |= {"wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"}
 NO = {"no", "n", "false", "f", "0", "0.0", "off", "☐", "nein", "non", "nee", "não"}
 NO |= {"falsch", "faux", "falso", "onwaar"}
-_NOTHING = {"-", "–", "—", "n/a", "#n/a", "null", "none", "nan", "\\n"}
+NOTHING = {"-", "–", "—", "n/a", "#n/a", "null", "none", "nan", "\\n"}
 _BULLET = re.compile(r"^[-*•]\s+")
 
 
@@ -32,7 +32,7 @@ def read_value(column: str, cell: Cell, order: DateOrder | None = None) -> Value
 
 
 def _from_text(column: str, text: str, order: DateOrder | None) -> Value | None:
-    if text.casefold() in _NOTHING and not isinstance(text, Verbatim):
+    if text.casefold() in NOTHING and not isinstance(text, Verbatim):
         return None
     match column:
         case "exact" | "once_per_session" | "only_with_policy":

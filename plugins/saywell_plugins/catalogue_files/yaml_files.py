@@ -1,6 +1,5 @@
 """YAML files: a list of mappings, bare or under `responses`."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from saywell_plugins.catalogue_files.entries import Entry
 from saywell_plugins.catalogue_files.files import MAX_COLUMNS, MAX_ROWS, read_text, too_big
 from saywell_plugins.catalogue_files.options import Options
 from saywell_plugins.catalogue_files.tables import Cell, Findings, Row, Table, Unreadable
+from saywell_plugins.catalogue_files.values import NOTHING
 from saywell_plugins.catalogue_files.yaml_tree import Node, documents
 
 _NOT_TEXT = Unreadable("YAML reads braces, and a colon before a space, as a mapping; put the text in quotes.")
@@ -31,7 +31,7 @@ def read(path: Path, options: Options, findings: Findings) -> list[Table]:
             findings.faults.append(f"{path.name}, line {item.line}: start each response with `- template:`.")
         if len(rows) > MAX_ROWS or len(positions) > MAX_COLUMNS:
             raise too_big(path.name, f"{MAX_ROWS:,} responses and {MAX_COLUMNS} different keys")
-    return [Table(path.name, list(positions), rows, row_noun="line", column_noun="key")]
+    return [Table(path.name, list(positions), rows, keyed=True)]
 
 
 def write(entries: Sequence[Entry]) -> bytes:
@@ -72,8 +72,8 @@ class _Dumper(yaml.SafeDumper):
 
 def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
     """Unquoted text is trimmed when it is read, and a few words stand for nothing."""
-    bare = text == text.strip() and len(text) > 4 and text.replace("\n", "").isprintable()
-    style = ("|" if "\n" in text else None) if bare or re.fullmatch(r"id|note|[a-z]{2}", text) else '"'
+    bare = text == text.strip() and text.replace("\n", "").isprintable() and text.casefold() not in NOTHING
+    style = ("|" if "\n" in text else None) if bare else '"'
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 

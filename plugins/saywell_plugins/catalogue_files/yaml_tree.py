@@ -31,9 +31,10 @@ def documents(file: str, text: str) -> list[Node]:
         return [root for root in _Builder(file, text).roots() if root.value != ""]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        shown = "".join(text.split("\n")[line - 1 : line])[:60]
         raise InvalidInputError(
-            f"{file}, line {line}: this is not YAML ({error.problem}); indent with spaces, and put quotes "
-            "around text that starts with a symbol such as {{ or holds a colon."
+            f"{file}, line {line}: {shown!r} is not YAML ({error.problem}); indent with plain spaces, and "
+            "put quotes around text that starts with a symbol such as {{ or holds a colon."
         ) from None
     except yaml.YAMLError as error:
         raise InvalidInputError(f"{file} is not YAML: {str(error).splitlines()[0]}.") from None
@@ -99,7 +100,7 @@ class _Builder:
                 return Unreadable("YAML reads a leading {{ as a mapping; put the text in quotes.")
             if key.value in own:
                 raise self._fault(key.line, f"{key.value!r} is given twice; is a `-` missing before it?")
-            if key.value != "<<":
+            if key.value != "<<" or isinstance(key.value, Verbatim):
                 own[str(key.value)] = node
                 continue
             for source in node.value if isinstance(node.value, list) else [node]:
