@@ -22,7 +22,7 @@ class CatalogueSettings:
 
     min_lead: float = 0.07
     """How far the best response must be ahead of the next."""
-    min_confidence: float = 0.625
+    min_confidence: float = 0.64
     """What its score and its lead must add up to."""
 
 

@@ -12,6 +12,9 @@ from saywell_plugins.local_models import files
 if TYPE_CHECKING:
     from saywell_plugins.local_models.encoder import Encoder
 
+METHOD = 1
+"""Raised whenever the same files come to give other vectors, so that the kept ones are made again."""
+
 
 @frozen(kw_only=True)
 class LocalSettings:
@@ -39,7 +42,7 @@ class LocalEmbedder:
 
     @property
     def identity(self) -> str:
-        return f"local:{self._encoder.fingerprint}:{self._pooling}"
+        return f"local{METHOD}:{self._encoder.fingerprint}:{self._pooling}"
 
     async def embed(self, texts: Sequence[str]) -> Sequence[Vector]:
         # One at a time: a quantized network scales by the whole batch, which would move each text's vector.

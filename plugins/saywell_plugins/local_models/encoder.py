@@ -33,7 +33,7 @@ class Encoder:
 
     def encode(self, text: str, pooling: Literal["mean", "first"]) -> NDArray[np.float32]:
         windows = [self._run(ids) for ids in self._windows(text)]
-        vector = sum(tokens.sum(axis=0) if pooling == "mean" else tokens[0] for tokens in windows)
+        vector = sum(_words(tokens).sum(axis=0) if pooling == "mean" else tokens[0] for tokens in windows)
         return np.asarray(vector / np.linalg.norm(vector), dtype=np.float32)
 
     def _windows(self, text: str) -> list[list[int]]:
@@ -53,6 +53,11 @@ class Encoder:
         inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
         (output,) = self._session.run([self._output], {name: inputs[name] for name in self._inputs})
         return output.reshape(-1, output.shape[-1])
+
+
+def _words(tokens: Any) -> Any:
+    """Without the opening and closing markers, which are much alike in all texts and so blur short ones."""
+    return tokens[1:-1] if len(tokens) > 2 else tokens
 
 
 def _version(files: ModelFiles) -> object:

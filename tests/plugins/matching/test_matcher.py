@@ -84,7 +84,7 @@ async def test_the_sessions_last_verdict_settles_a_close_guess(rules):
     ids=["value", "flag", "flag off", "unrelated"],
 )
 async def test_rules_about_a_tools_result_are_found(rules, data, found):
-    context = context_after("When do you open?", tool_results=(ToolFinished(name="look_up", data=data),))
+    context = context_after("When do you open?", tool_results=(ToolFinished(name="check", data=data),))
     discovery = await matcher(rules_per_turn=1).discover(context, rules)
     assert discovery.found[0] == "hours"
     assert ("frozen" in discovery.found) == found
