@@ -12,7 +12,7 @@ from saywell_plugins.catalogue_files.tables import Findings, Table
 _SPELLINGS = {
     "id": "key, identifier, ref, reference, response id, template id, macro id",
     "template": "text, response, reply, answer, wording, message, body, content, canned response, "
-    "response text, reply text, message text, template text, comment text, response template, "
+    "response text, reply text, message text, template text, response template, "
     "approved wording, approved text, approved response, approved answer",
     "note": "guidance, usage note, instruction",
     "signals": "example, question, utterance, trigger, trigger phrase, training phrase, customer says, "

@@ -59,6 +59,9 @@ def read_entries(file: str, tables: Sequence[Table], options: Options, findings:
     # With nothing approved, a status that is not understood is a misreading and not a draft.
     (findings.notices if any(entry.approved for entry in entries) else findings.faults).extend(doubtful)
     findings.faults.extend(clashes(entries))
+    # The agent parses every template of a file that gets that far, and parsing is most of a load.
+    if findings.faults:
+        findings.faults.extend(fault for reader in readers for fault in reader.template_faults())
     return entries
 
 
@@ -72,6 +75,7 @@ class _TableReader:
             for at, heading in enumerate(table.headings)
             if headings.is_foreign(heading) and table.headings.count(heading) == 1
         }
+        self._templates: list[tuple[Row, int, str]] = []
         self.doubts: list[str] = []
 
     def entries(self) -> Iterator[Entry]:
@@ -89,6 +93,11 @@ class _TableReader:
             self._findings.notices.append(f"{self._table.places(asides)}: skipped, as there is no wording.")
         for status, rows in withheld.items():
             self._report_withheld(status, rows)
+
+    def template_faults(self) -> Iterator[str]:
+        for row, at, template in self._templates:
+            if fault := template_fault(template):
+                yield f"{self._table.place(row, at)}: {fault}"
 
     def _is_aside(self, row: Row) -> bool:
         """A section's title, a total or a remark, and not a response that has lost its wording."""
@@ -111,8 +120,8 @@ class _TableReader:
                 continue
             try:
                 value = read_value(column, cell, self._order)
-                if column == "template" and status == APPROVED and (fault := template_fault(str(value))):
-                    raise ValueError(fault)
+                if column == "template" and status == APPROVED:
+                    self._templates.append((row, at, str(value)))
             except ValueError as error:
                 faults.append(f"{self._table.place(row, at)}: {error}")
                 value = None if isinstance(cell, Unreadable) else str(cell)
