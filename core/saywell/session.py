@@ -1,12 +1,13 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from attrs import evolve
 
 from saywell.contracts import Change, SessionStore
 from saywell.conversion import plain, structure
-from saywell.errors import ConflictError, SaywellError
+from saywell.errors import ConflictError, NotFoundError, SaywellError
 from saywell.limits import checked_message
 from saywell.records import Event, Fragment, Handoff, Message, Reply, SessionInfo, Status
 from saywell.turn.conductor import Answered, Conductor
@@ -79,10 +80,10 @@ class Session:
     async def hand_back(self) -> None:
         """Return the session to the agent, which answers at once if the customer had the last word."""
         if (await self._store.get_session(self.id)).mode == "staff":
-            (event,) = await self._store.write(self.id, Change(events=(Handoff(mode="agent"),), mode="agent"))
-            last = await self._latest_before(event.offset, Message)
-            if isinstance(last, Message) and last.source == "customer":
-                await self._store.write(self.id, Change(awaiting_reply=True))
+            # One write, so that no crash leaves a message waiting. Whoever claims it sees if one is.
+            change = Change(events=(Handoff(mode="agent"),), mode="agent", awaiting_reply=True)
+            (event,) = await self._store.write(self.id, change)
+            with suppress(NotFoundError):  # Its agent is declared on another worker, or will be later.
                 self._wake(event.offset)
         self.info = evolve(self.info, mode="agent")
 
@@ -118,7 +119,7 @@ class Session:
 
     async def _follow(self, message: Message, answered: Answered | None) -> AsyncIterator[Event]:
         """The events of the turn that answers a message, from its start, whichever worker writes them."""
-        previous_ready = await self._latest_before(message.offset, Status)
+        previous_ready = await self._ready_before(message.offset)
         offset = previous_ready.offset + 1 if previous_ready else 0
         while True:
             events = await self.events(offset, limit=100, wait=_PATIENCE)
@@ -130,12 +131,12 @@ class Session:
                     return
                 offset = event.offset + 1
 
-    async def _latest_before(self, offset: int, kind: type[Event]) -> Event | None:
+    async def _ready_before(self, offset: int) -> Status | None:
         page = 1
         while offset > 0:
             start = max(0, offset - page)
             for event in reversed(await self.events(start, limit=offset - start)):
-                if isinstance(event, kind):
+                if isinstance(event, Status):
                     return event
             offset, page = start, 100
         return None

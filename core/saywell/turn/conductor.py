@@ -3,12 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Coroutine, Iterable
+from contextlib import suppress
 from typing import Any
 
 from attrs import Factory, define
 from cachetools import LRUCache
 
-from saywell.contracts import Change, SessionStore
+from saywell.contracts import SessionStore
 from saywell.errors import ConflictError, NotFoundError, SaywellError
 from saywell.records import Catalogue, Reply, SessionInfo, TurnReport
 from saywell.turn.finalize import FinishedTurn
@@ -62,11 +63,11 @@ class Conductor:
     def wake(
         self, runtime: Runtime, info: SessionInfo, offset: int = -1, *, streamed: bool = False
     ) -> Answered:
-        """See to the stored event at `offset`."""
+        """See to the stored event at `offset`, or with none, to a turn that was left unfinished."""
         run = self._runs.get(info.id)
         if run is None:
             run = self._runs[info.id] = _Run(runtime, self._journals.pop(info.id, Journal(self._store, info)))
-            self._start(self._drive(run))
+            self._start(self._drive(run, is_resumed=offset < 0))
         run.runtime, run.woken, run.streamed = runtime, True, run.streamed or streamed
         if offset >= run.journal.next_offset:
             run.interrupt()
@@ -113,10 +114,14 @@ class Conductor:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    async def _drive(self, run: _Run) -> None:
+    async def _drive(self, run: _Run, *, is_resumed: bool) -> None:
         session_id = run.journal.state.info.id
         failure: Exception | None = SaywellError("The server closed before the reply was ready.")
         try:
+            if is_resumed:
+                # A claim left from a failed turn could be used with no write at all. Giving it up first
+                # means that no model is paid for a reply while the store has no room for it.
+                await run.journal.release()
             while run.woken:
                 await self._answer(run)
             failure = None
@@ -141,10 +146,11 @@ class Conductor:
             run.woken = False
             if not await journal.claim():
                 return
-            if not journal.state.awaiting_reply:
-                await self._store.write(journal.state.info.id, Change(release=True))
-                return
-            if all(offset < journal.next_offset for offset, _ in run.waiters):
+            if not journal.has_work:
+                with suppress(ConflictError):
+                    await journal.write(awaiting_reply=False, release=True)
+                    return
+            elif all(offset < journal.next_offset for offset, _ in run.waiters):
                 turn = turn or Turn(run.runtime, edition, journal)
                 reply = await self._attempt(run, turn)
         assert turn

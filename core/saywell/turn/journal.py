@@ -1,9 +1,10 @@
 """A session as the worker that answers it knows it. A turn's state can be rebuilt from these events alone."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
+from time import monotonic
 from typing import Any
 
 from attrs import evolve
@@ -25,7 +26,9 @@ from saywell.records import (
     ToolStarted,
 )
 
-_PAUSES = (0.2, 1, 3, 10)
+PATIENCE = 15.0
+"""Seconds for which a turn keeps what it has in hand while the store is down, as for a restart."""
+RETRY_PAUSE = 0.5
 
 
 class Journal:
@@ -40,6 +43,7 @@ class Journal:
         self.is_busy = False
         self._history: list[Message | ToolFinished | Flagged] = []
         self._last_delivered = -1
+        self._failure: StoreError | None = None
 
     @property
     def history(self) -> History:
@@ -56,6 +60,15 @@ class Journal:
             elif isinstance(event, Message) and (event.offset < start or event.source == "staff"):
                 break
         return found[::-1]
+
+    @property
+    def has_work(self) -> bool:
+        """A turn is open, or staff have handed back a message that they left waiting."""
+        is_open = any(
+            e.turn_id or (isinstance(e, Message) and e.source == "customer") for e in self.turn_events
+        )
+        is_owed = is_open or (self.state.info.mode == "agent" and bool(self.unanswered))
+        return self.state.awaiting_reply and is_owed
 
     @property
     def question(self) -> str:
@@ -113,25 +126,21 @@ class Journal:
         """Raises `ConflictError`, having written nothing, if the session has moved on."""
         with self.uninterrupted():
             change = Change(events=events, expected_offset=self.next_offset, **changes)
-            self._take(await self._store.write(self.state.info.id, change))
+            self._take(await self._write_patiently(change))
             self.next_offset += len(events)
             self._keep(None, change.working_set)
 
     async def write_regardless(self, event: Event) -> None:
         """For what has happened and must not be lost, whatever else has."""
-        for pause in (*_PAUSES, None):
-            try:
-                (written,) = await self._store.write(self.state.info.id, Change(events=(event,)))
-                break
-            except StoreError:
-                if pause is None:
-                    raise
-                await asyncio.sleep(pause)
+        (written,) = await self._write_patiently(Change(events=(event,)))
         if written.offset == self.next_offset:
             self._take([written])
             self.next_offset += 1
         else:
             self.is_behind = True
+
+    async def release(self) -> None:
+        await self._store.write(self.state.info.id, Change(release=True))
 
     async def remember(self, summary: Summary | None, working_set: tuple[str, ...] | None) -> None:
         await self._store.write(self.state.info.id, Change(summary=summary, working_set=working_set))
@@ -147,8 +156,23 @@ class Journal:
             self.is_busy = was_busy
 
     def check(self) -> None:
+        if self._failure:
+            raise self._failure
         if self.is_behind:
             raise ConflictError("The session has moved on.")
+
+    async def _write_patiently(self, change: Change) -> Sequence[Event]:
+        """Once this has failed the journal is spent, and the turn is left in the store to be taken up."""
+        deadline = monotonic() + PATIENCE
+        while self._failure is None:
+            try:
+                return await self._store.write(self.state.info.id, change)
+            except StoreError as error:
+                if monotonic() > deadline:
+                    self._failure = error
+                else:
+                    await asyncio.sleep(RETRY_PAUSE)
+        raise self._failure
 
     def _keep(self, summary: Summary | None, working_set: tuple[str, ...] | None) -> None:
         if working_set is not None:
@@ -163,12 +187,17 @@ class Journal:
                 self.turn_events = []
                 self._last_delivered = event.offset if event.outcome == "delivered" else self._last_delivered
                 continue
-            self.turn_events.append(event)
+            if not self._is_late(event):
+                self.turn_events.append(event)
             if isinstance(event, Message | ToolFinished):
                 self._history.append(event)
             elif isinstance(event, Flagged):
                 stand_in = evolve(event, offset=event.message_offset)
                 self._history = [stand_in if e.offset == stand_in.offset else e for e in self._history]
+
+    def _is_late(self, event: Event) -> bool:
+        """A worker that was taken for dead may store a tool's result after another has ended the turn."""
+        return isinstance(event, ToolFinished) and all(e.turn_id != event.turn_id for e in self.turn_events)
 
     def _forget_summarised(self) -> None:
         if (summary := self.state.summary) and self._history and self._history[0].offset < summary.up_to:
