@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 import saywell as p
 from saywell.testing import ScriptedModel
 
+pytest.register_assert_rewrite("tests.support.promises")
 settings.register_profile(
     "saywell", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -30,8 +31,10 @@ async def open_server():
     async with AsyncExitStack() as stack:
 
         async def open(model=None, **options):
-            models = {"*": model or ScriptedModel(), **options.pop("models", {})}
-            return await stack.enter_async_context(p.Server(models=models, **{"store": "memory", **options}))
+            models = {"*": model or ScriptedModel(), **options.get("models", {})}
+            return await stack.enter_async_context(
+                p.Server(**{"store": "memory", **options, "models": models})
+            )
 
         yield open
 

@@ -1,12 +1,12 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from datetime import date
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from saywell.arguments import id_of, ids_of
 from saywell.authoring import Authoring
 from saywell.conversion import structure
-from saywell.errors import ConfigurationError, InvalidInputError
+from saywell.errors import ConfigurationError, InvalidInputError, NoModelError
 from saywell.handles import RuleHandle
 from saywell.limits import checked_message
 from saywell.records import (
@@ -15,6 +15,7 @@ from saywell.records import (
     Example,
     History,
     MessageCase,
+    OwnPrompt,
     Passage,
     Route,
     TurnReport,
@@ -26,6 +27,7 @@ from saywell.turn.rehearsal import read_history, rehearse
 from saywell.turn.review import Panel
 from saywell.turn.runtime import Runtime
 
+T = TypeVar("T")
 Transcript = Sequence[Mapping[str, Any]]
 
 
@@ -102,6 +104,12 @@ class Agent(Authoring):
         if draft is not None:
             await reviewer_examples(draft, self._runtime, desk, prepared)
         return desk.report
+
+    async def ask(self, prompt: OwnPrompt, answer: type[T]) -> T:
+        """Put a question of your own to a route's model, for an answer in the form of an attrs class."""
+        if not self._runtime.has_model:
+            raise NoModelError("This agent has no model to ask; give it one in `models`.")
+        return await self._runtime.desk(await self._runtime.edition()).ask(prompt, answer)
 
     async def review(
         self,

@@ -1,5 +1,6 @@
 """The half of `Agent` that declares its catalogue."""
 
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from datetime import date
@@ -31,6 +32,8 @@ from saywell.records import (
 from saywell.tools import tool
 from saywell.turn.runtime import Runtime
 from saywell.validation import check_rule
+
+logger = logging.getLogger("saywell.files")
 
 Response = CannedResponse | str
 
@@ -106,7 +109,9 @@ class Authoring:
             names = ", ".join(source.name for source in workshop.registry.all("catalogue_readers"))
             raise InvalidInputError(f"No reader recognises {file.name}; choose one with reader=: {names}.")
         imported: Imported = await chosen.read(file, options)
-        added = self._editor.replace_file(str(file.resolve()), imported.responses)  # noqa: ASYNC240
+        added = await self._editor.replace_file(str(file.resolve()), imported.responses)  # noqa: ASYNC240
+        for notice in imported.notices:
+            logger.warning("%s", notice)
         return evolve(imported, responses=tuple(added))
 
     async def create_policy(

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal, InvalidOperation
-from enum import IntEnum
+from enum import Enum, IntEnum
 from functools import partial
 from math import isfinite
 from pathlib import Path
@@ -21,6 +21,9 @@ from saywell.errors import ConfigurationError, InvalidInputError
 from saywell.records import Event, compact_json
 
 T = TypeVar("T")
+
+MAX_DEPTH = 100
+_JSON_SCALARS = frozenset({str, int, bool, NoneType})
 
 
 def structure(data: object, cls: type[T], what: str) -> T:
@@ -41,9 +44,22 @@ def configured(data: object, cls: type[T], what: str) -> T:
         raise ConfigurationError(str(error)) from None
 
 
-def plain(value: object) -> Any:
+def plain(value: Any, depth: int = 0) -> Any:
     """A copy of records, or of anything a tool may return, that JSON can hold."""
-    return _converter.unstructure(value)
+    kind = type(value)
+    if kind in _JSON_SCALARS:
+        return value
+    if kind is float:
+        return value if isfinite(value) else str(value)
+    if depth > MAX_DEPTH:
+        raise InvalidInputError(f"The data is nested more than {MAX_DEPTH} deep, or holds itself.")
+    if kind is dict:
+        return {k if type(k) is str else str(plain(k)): plain(v, depth + 1) for k, v in value.items()}
+    if kind is list or kind is tuple:
+        return [plain(item, depth + 1) for item in value]
+    return plain(
+        _other(value) if isinstance(value, str | float) else _converter.unstructure(value), depth + 1
+    )
 
 
 def dump(record: object) -> str:
@@ -81,6 +97,12 @@ def _exactly(cls: type, expected: str) -> Callable[[Any, Any], Any]:
         return value
 
     return check
+
+
+def _text(value: Any, cls: type) -> Any:
+    if not isinstance(value, str):
+        raise _wrong(value, "text")
+    return value if cls is str else cls(value)  # It may be an enum.
 
 
 def _number(value: Any, cls: type) -> Any:
@@ -167,15 +189,19 @@ def _collection_hook(cls: Any) -> Callable[[Any, Any], Any]:
 
 
 def _other(value: object) -> object:
-    if value is None or isinstance(value, str | int | float):
+    if value is None or type(value) in _JSON_SCALARS or type(value) is float:
         return value
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, int | float):
+        return int(value) if isinstance(value, int) else float(value)
     if model_dump := getattr(value, "model_dump", None):
         return model_dump(mode="json")
     if tolist := getattr(value, "tolist", None):
         return tolist()
-    if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
+    if isinstance(value, Sequence) and not isinstance(value, str | bytearray):
         return [plain(item) for item in value]
-    return str(value)
+    return "".join(value) if isinstance(value, str) else str(value)
 
 
 def _make_converter() -> cattrs.Converter:
@@ -189,10 +215,12 @@ def _make_converter() -> cattrs.Converter:
         },
         unstructure_fallback_factory=lambda _: _other,
     )
-    converter.register_structure_hook(str, _exactly(str, "text"))
+    converter.register_unstructure_hook(bytes, lambda value: value.decode(errors="replace"))
+    converter.register_structure_hook(str, _text)
     converter.register_structure_hook(bool, _exactly(bool, "true or false"))
     converter.register_structure_hook(NoneType, _exactly(NoneType, "null"))
-    converter.register_structure_hook_func(lambda cls: cls in (int, float), _number)
+    converter.register_structure_hook(int, _number)
+    converter.register_structure_hook(float, _number)
     converter.register_structure_hook(Decimal, _decimal)
     converter.register_structure_hook(IntEnum, _level)
     converter.register_unstructure_hook(IntEnum, lambda level: level.name.lower())

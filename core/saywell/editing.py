@@ -1,7 +1,7 @@
 """Changes to an agent's catalogue. Each is checked as it is made, and turns see only whole versions."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import asyncio
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from typing import Any, TypeVar
@@ -10,14 +10,12 @@ from attrs import Factory, asdict, define, evolve
 
 from saywell.errors import ConfigurationError, NotFoundError, suggest
 from saywell.graphs import reachable
-from saywell.limits import MAX_ID, check_locale, check_signals, check_text
+from saywell.limits import MAX_ID, check_response, check_signals, check_text
 from saywell.records import CannedResponse, Catalogue, Retriever, Rule, Term, Variable, digest
-from saywell.templates import Templates
+from saywell.templates import Templates, template_fault
 
 T = TypeVar("T")
 Identified = TypeVar("Identified", CannedResponse, Rule)
-
-_FIELD = re.compile(r"[^\W\d]\w*(\.[^.{}]+)*")
 
 
 @define
@@ -78,33 +76,39 @@ class CatalogueEditor:
         return _find(self._contents.rules, rule_id, "rule")
 
     def add_response(self, response: CannedResponse) -> CannedResponse:
-        response, responses = self._checked_response(response), self._contents.responses
-        named = _named(
-            response, responses, "response", (response.template, response.locale), response.version
-        )
-        return self._put(responses, named.id, named)
+        return self._add_examined(self._examined(response))
 
     def replace_response(self, response: CannedResponse) -> CannedResponse:
-        return self._put(self._contents.responses, response.id, self._checked_response(response))
+        return self._put(self._contents.responses, response.id, self._in_its_family(self._examined(response)))
 
     def remove_response(self, response_id: str) -> None:
         self._refuse_if_used({self.response(response_id).id})
         del self._contents.responses[response_id]
         self._snapshot = None
 
-    def replace_file(self, file: str, responses: Sequence[CannedResponse]) -> list[CannedResponse]:
+    async def replace_file(self, file: str, responses: Sequence[CannedResponse]) -> list[CannedResponse]:
         """Put a file's responses in place of those that it gave before. Every fault is reported at once."""
+        faults: list[str] = []
+
+        def each(
+            step: Callable[[CannedResponse], CannedResponse], given: Iterable[CannedResponse]
+        ) -> list[CannedResponse]:
+            done = []
+            for response in given:
+                try:
+                    done.append(step(response))
+                except (ConfigurationError, NotFoundError) as error:
+                    faults.append(f"{response.origin or file}: {error}")
+            return done
+
+        examined = await asyncio.to_thread(each, self._examined, responses)
         with self.batch():
             before = set(self._contents.files.get(file, ()))
             self._contents.responses = {k: v for k, v in self._contents.responses.items() if k not in before}
-            added, faults = {}, []
             # Variants go last, so that a row may name one further down.
-            for response in sorted(responses, key=lambda response: response.variant_of is not None):
-                try:
-                    named = self.add_response(response)
-                    added[named.id] = named
-                except (ConfigurationError, NotFoundError) as error:
-                    faults.append(f"{response.origin or file}: {error}")
+            added = {
+                r.id: r for r in each(self._add_examined, sorted(examined, key=lambda r: bool(r.variant_of)))
+            }
             if faults:
                 raise ConfigurationError("\n".join(faults))
             self._refuse_if_used(before - added.keys())
@@ -114,7 +118,7 @@ class CatalogueEditor:
     def add_rule(self, rule: Rule) -> Rule:
         self._check_rule(rule)
         rules = self._contents.rules
-        named = _named(rule, rules, "rule", rule.content, (rule.content, len(rules)))
+        named = _named(rule, rules, "rule", rule.content, lambda: (rule.content, len(rules)))
         return self._put(rules, named.id, named)
 
     def replace_rule(self, rule: Rule) -> None:
@@ -162,20 +166,27 @@ class CatalogueEditor:
             raise ConfigurationError(f"There is already a {noun} called {name!r}; choose another name.")
         self._put(entries, name, entry)
 
-    def _checked_response(self, response: CannedResponse) -> CannedResponse:
-        check_text(response.template, "A template")
-        check_signals(response.signals)
-        check_locale(response.locale)
-        for name in response.field_dependencies:
-            if not _FIELD.fullmatch(name):
-                raise ConfigurationError(
-                    f"{name!r} is not a field's name; write it like 'eta' or 'order.total'."
-                )
-        if response.valid_from and response.valid_until and response.valid_from > response.valid_until:
-            raise ConfigurationError("valid_from is after valid_until, so the response could never be used.")
-        if response.variant_of:
-            response = evolve(response, variant_of=self.response(response.variant_of).family)
-        return evolve(response, placeholders=self._templates.placeholders(response.template))
+    def _examined(self, response: CannedResponse) -> CannedResponse:
+        """The part of adding a response that needs no other entry."""
+        check_response(response)
+        placeholders = self._templates.placeholders(response.template)
+        return (
+            evolve(response, placeholders=placeholders) if placeholders != response.placeholders else response
+        )
+
+    def _in_its_family(self, response: CannedResponse) -> CannedResponse:
+        return (
+            evolve(response, variant_of=self.response(response.variant_of).family)
+            if response.variant_of
+            else response
+        )
+
+    def _add_examined(self, response: CannedResponse) -> CannedResponse:
+        response, responses = self._in_its_family(response), self._contents.responses
+        named = _named(
+            response, responses, "response", (response.template, response.locale), lambda: response.version
+        )
+        return self._put(responses, named.id, named)
 
     def _check_rule(self, rule: Rule) -> None:
         check_text(rule.content, "A rule's text")
@@ -223,11 +234,27 @@ def _find(entries: Mapping[str, T], entry_id: str, noun: str) -> T:
     return entries[entry_id]
 
 
-def _named(entry: Identified, entries: Mapping[str, Identified], noun: str, *seeds: object) -> Identified:
-    """The entry with an id: its own, or else one from the first seed that is free or gave this same entry."""
-    for entry_id in [entry.id] if entry.id else (f"{noun}-{digest(seed, length=8)}" for seed in seeds):
-        check_text(entry_id, "An id", MAX_ID)
-        named = evolve(entry, id=entry_id)
-        if entries.get(entry_id, named) == named:
-            return named
-    raise ConfigurationError(f"Another {noun} already has the id {entry_id!r}; give this one its own.")
+def _named(
+    entry: Identified,
+    entries: Mapping[str, Identified],
+    noun: str,
+    content: object,
+    whole: Callable[[], object],
+) -> Identified:
+    """The entry with an id: its own, or one from its content, or if another has that, from the whole of it."""
+    named = entry if entry.id else evolve(entry, id=f"{noun}-{digest(content, length=8)}")
+    if not entry.id and entries.get(named.id, named) != named:
+        named = evolve(entry, id=f"{noun}-{digest(whole(), length=8)}")
+    check_text(named.id, "An id", MAX_ID)
+    if entries.get(named.id, named) != named:
+        raise ConfigurationError(f"Another {noun} already has the id {named.id!r}; give this one its own.")
+    return named
+
+
+def response_fault(response: CannedResponse) -> str | None:
+    """What is wrong with a response on its own, so that a reader can report it beside a file's other faults."""
+    try:
+        check_response(response)
+    except ConfigurationError as error:
+        return str(error)
+    return template_fault(response.template)

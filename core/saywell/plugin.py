@@ -2,6 +2,7 @@
 
 from saywell.components import Component, Provider, Setup
 from saywell.conversion import dump, load, load_event, plain, structure
+from saywell.editing import response_fault
 from saywell.errors import suggest
 from saywell.hookspecs import hookimpl
 from saywell.loading import PluginInfo, installed_plugins
@@ -19,6 +20,7 @@ __all__ = [
     "load",
     "load_event",
     "plain",
+    "response_fault",
     "schema_of",
     "structure",
     "suggest",

@@ -66,7 +66,10 @@ def schema_of(hint: Any, *, all_required: bool = False, depth: int = 0) -> Schem
         }
     if origin in (dict, Mapping):
         return {"type": "object", "additionalProperties": inner(members[1] if members else Any)}
-    if origin in (list, set, frozenset, Sequence) or (origin is tuple and members[1:] in ((), (...,))):
+    if origin is tuple and members and members[-1] is not ...:
+        size = len(members)
+        return {"type": "array", "prefixItems": list(map(inner, members)), "minItems": size, "maxItems": size}
+    if origin in (list, set, frozenset, tuple, Sequence):
         return {"type": "array", "items": inner(members[0] if members else Any)}
     raise ConfigurationError(
         f"a model cannot supply a {hint!r}; use text, numbers, dates, enums, lists, dicts or dataclasses"

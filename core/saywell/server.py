@@ -52,13 +52,14 @@ class Server:
     async def __aenter__(self) -> Self:
         if self._running:
             raise SaywellError("The server is already open.")
-        async with AsyncExitStack() as stack:
-            services = await start_services(self._options, self.home, stack)
+        async with AsyncExitStack() as on_failure:
+            on_failure.push_async_callback(self._stack.aclose)
+            services = await start_services(self._options, self.home, self._stack)
             self._running = (services, Conductor(services.store))
             if self._retention is not None:
                 chore = partial(self.delete_old_sessions, self._retention)
-                await stack.enter_async_context(_repeating(chore, RETENTION_INTERVAL))
-            self._stack = stack.pop_all()
+                await self._stack.enter_async_context(_repeating(chore, RETENTION_INTERVAL))
+            on_failure.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -93,13 +94,17 @@ class Server:
         self._runtimes[agent_id], self._agents[agent_id] = runtime, Agent(runtime, self._open_session)
         return self._agents[agent_id]
 
+    @asynccontextmanager
+    async def replacing_agent(
+        self, name: str, instructions: str, **options: Unpack[AgentOptions]
+    ) -> AsyncIterator[Agent]:
+        """Declare an agent inside. On a clean exit it takes the place of any with its id, with no gap."""
+        runtime = await start_agent(name, instructions, options, self._services)
+        yield (agent := Agent(runtime, self._open_session))
+        self._runtimes[agent.id], self._agents[agent.id] = runtime, agent
+
     async def get_agent(self, agent_id: str) -> Agent:
         return self._agents[self._runtime(agent_id).profile.id]
-
-    async def delete_agent(self, agent: Agent | str) -> None:
-        """Its sessions stay, and an agent made later with the same id takes them on."""
-        agent_id = self._runtime(id_of(agent)).profile.id
-        del self._runtimes[agent_id], self._agents[agent_id]
 
     async def create_customer(
         self,
@@ -247,14 +252,17 @@ def _age(age: timedelta) -> timedelta:
 
 @asynccontextmanager
 async def _repeating(chore: Callable[[], Awaitable[object]], interval: float) -> AsyncIterator[None]:
+    """Does the chore now, and then at each interval."""
+
     async def repeat() -> None:
         while True:
+            await asyncio.sleep(interval)
             try:
                 await chore()
             except Exception as error:
                 logger.error("Background upkeep failed, and will be tried again: %s", error)
-            await asyncio.sleep(interval)
 
+    await chore()
     task = asyncio.create_task(repeat())
     try:
         yield

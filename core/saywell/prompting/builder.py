@@ -22,7 +22,6 @@ class PromptBuilder:
     """Subclass this and override `adapt_section` to change what a model is told."""
 
     AGENT_IDENTITY: Final = "shared.agent_identity"
-    STANDING_TERMS: Final = "shared.standing_terms"
     TERMS: Final = "shared.terms"
     SUMMARY: Final = "shared.summary"
     INTERACTION_HISTORY: Final = "shared.interaction_history"

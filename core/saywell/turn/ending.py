@@ -51,7 +51,7 @@ class Ending:
         return await self._close("delivered", last, owed, hand_off=self._tool_asked_for_staff)
 
     async def stand_down(self) -> Reply:
-        """Staff have the session."""
+        """Staff have the session, or have answered in it."""
         return await self._close("handed_off", Checked(), Owed(), hand_off=False)
 
     async def give_up(self, error: BaseException, context: TurnContext) -> Reply:

@@ -89,7 +89,10 @@ class Exit:
             offered = {"fallback": Example(text=words, handle="fallback")}
             try:
                 checked = await _run(
-                    checks, self._outgoing("[[say:fallback]]", sent, offered, Owed(tuple(sendable)), True)
+                    checks,
+                    self._outgoing(
+                        "[[say:fallback]]", sent, offered, evolve(owed, disclosures=tuple(sendable)), True
+                    ),
                 )
             except PluginError as error:
                 logger.error("%s", error)

@@ -47,7 +47,7 @@ class Turn:
     async def run(self, *, streamed: bool) -> Reply:
         await self.edition.archived()
         await self._tools.settle_unfinished()
-        if self.journal.state.info.mode == "staff":
+        if self.journal.state.info.mode == "staff" or not self.journal.unanswered:
             return await self._ending.stand_down()
         try:
             await self._load_variables()

@@ -13,13 +13,13 @@ class Disclosures(Check):
         owed = sorted((disclosure.example for disclosure in outgoing.disclosures), key=lambda e: -len(e.text))
         for text in outgoing.spent:
             passages = list(_with_one_copy(passages, text, None))
+        opening = [d.example for d in outgoing.disclosures if d.opens and not outgoing.sent]
         for example in owed:
-            first = None if holds(outgoing.sent, example.text) else example
+            first = None if example in opening or holds(outgoing.sent, example.text) else example
             passages = list(_with_one_copy(passages, example.text, first))
         if not owed or not (outgoing.is_last or joined(passages).strip()):
             return passages
 
-        opening = [d.example for d in outgoing.disclosures if d.opens and not outgoing.sent]
         due = [d.example for d in outgoing.disclosures] if outgoing.is_last else opening
         texts = [outgoing.sent + joined(passages)]
         for example in (example for example in owed if example in due):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from saywell.records import Outgoing, Violation
+from saywell.records import Outgoing, Passage, Violation
 from saywell_plugins.guarantees.passages import Check, merged
 
 _TEMPLATE_SYNTAX = re.compile(
@@ -18,7 +18,8 @@ _MODEL_TAGS = frozenset({"think", "thinking"})
 class Leftovers(Check):
     async def inspect(self, outgoing: Outgoing) -> Sequence[Violation]:
         faults = []
-        for passage in merged(outgoing.passages):
+        seam = Passage(outgoing.sent[-1:] if outgoing.sent.endswith(("{", "[")) else "")
+        for passage in merged([seam, *outgoing.passages]):
             if passage.inserted:
                 continue
             text = passage.text

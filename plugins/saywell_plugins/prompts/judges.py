@@ -28,9 +28,8 @@ def message(case: MessageCase) -> Iterator[Section]:
     yield from live(Reviewer.MESSAGE_DRAFT, draft=markup.draft(case.passages))
     yield from live(Reviewer.MESSAGE_PENDING_CALLS, tools=", ".join(call.name for call in case.pending_calls))
     if case.findings:
-        yield from live(
-            Reviewer.MESSAGE_FINDINGS, values=markup.data([f.quote or f.rule for f in case.findings])
-        )
+        values = "\n".join(f"{finding.quote}: {finding.rule}" for finding in case.findings)
+        yield from live(Reviewer.MESSAGE_FINDINGS, values=markup.inert(values))
     if case.findings_only:
         yield from live(Reviewer.MESSAGE_FINDINGS_ONLY)
 

@@ -31,7 +31,7 @@ _LAYOUTS: Mapping[type, Callable[[Any], Iterator[Section]]] = {
     CompactCase: judges.compact,
 }
 _CONVERSATION = (PromptBuilder.AGENT_IDENTITY, PromptBuilder.SUMMARY, PromptBuilder.INTERACTION_HISTORY)
-_SITUATION = (PromptBuilder.STANDING_TERMS, PromptBuilder.TERMS, PromptBuilder.CONTEXT)
+_SITUATION = (PromptBuilder.TERMS, PromptBuilder.CONTEXT)
 _NAMES_BEGIN_WITH: Mapping[Route, tuple[str, ...]] = {
     Route.REACT: ("responder.", "shared."),
     Route.RANK: ("ranker.", "pruner.", "matching.", *_CONVERSATION, *_SITUATION),

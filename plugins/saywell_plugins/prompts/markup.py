@@ -32,7 +32,7 @@ TAGS = frozenset(
 
 # Any tag but simple formatting, an email address or a link; any chat-template token; any marker.
 _TAG = re.compile(
-    r"[<＜﹤](?!/?(?:b|i|u|em|strong|br|p|ul|ol|li|a)\b(?![-_:]))(?![\w.+-]+@|https?:)(?=[\W_]{0,8}?[^\W\d_])"
+    r"[<＜﹤](?!/?(?:b|i|u|em|strong|br|p|ul|ol|li|a)\b(?![-_:]))(?![\w.+-]+@|https?:)(?=[^\w<＜﹤]*+_*+[^\W\d])"
 )
 _MARKER = re.compile(r"\[(?=\[\s*say\s*:)", re.IGNORECASE)
 _OUTCOMES = {"succeeded": "returned", "failed": "FAILED", "unknown": "was cut short, OUTCOME UNKNOWN"}

@@ -37,7 +37,7 @@ def live(name: str, /, **props: str) -> Iterator[Section]:
 def identity(agent: AgentProfile, standing_terms: tuple[Term, ...] = ()) -> Iterator[Section]:
     instructions = agent.instructions.strip() or "Help the customer."
     yield from fixed(PromptBuilder.AGENT_IDENTITY, name=agent.name, instructions=instructions)
-    yield from fixed(PromptBuilder.STANDING_TERMS, terms=markup.terms(standing_terms))
+    yield from fixed(PromptBuilder.TERMS, terms=markup.terms(standing_terms))
 
 
 def conversation(summary: str | None, history: History, *, as_agent: bool = False) -> Iterator[Section]:
