@@ -141,7 +141,11 @@ class Limits:
 class ServerPart:
     """What takes a restart to change."""
 
-    models: Mapping[str, ModelEntry] | ModelEntry = field(factory=dict)
+    model: ModelEntry | None = None
+    """The same as `"*"` under `models`."""
+    models: Mapping[str, ModelEntry] = field(factory=dict)
+    without_model: Mapping[str, Any] = field(factory=dict)
+    """Options of the `catalogue` provider, for when it stands in because no model is set."""
     plugins: tuple[Reference, ...] = ()
     disable: tuple[str, ...] = ()
     settings: Mapping[str, Mapping[str, Any]] = field(factory=dict, repr=False)
@@ -186,6 +190,10 @@ class AgentFile(ServerPart, AgentPart):
     terms: tuple[TermEntry, ...] = ()
     variables: tuple[VariableEntry, ...] = ()
     retrievers: tuple[RetrieverEntry, ...] = ()
+
+    def __attrs_post_init__(self) -> None:
+        if self.model and "*" in self.models:
+            raise ConfigurationError('`model` and "*" under `models` set the same thing; keep one.')
 
     def differences(self, other: "AgentFile", part: type) -> list[str]:
         """The keys of a part in which two files differ."""

@@ -33,6 +33,8 @@ def server_arguments(
     """`models` and `plugins` in the overrides add to the file's. The others take the place of the file's."""
     arguments = _given(file, ServerPart)
     days, limits = arguments.pop("retention_days", None), arguments.pop("limits")
+    del arguments["without_model"]
+    entries = {"*": arguments.pop("model"), **file.models} if file.model else file.models
     arguments |= {
         "home": os.environ.get("SAYWELL_HOME") or code.folder / ".saywell",
         "store": file.store and _store_beside(file.store, code.folder),
@@ -40,7 +42,6 @@ def server_arguments(
         "retention": None if days is None else timedelta(days=min(days, 365_000)),
         "initialize_container": partial(_set_limits, limits),
     }
-    entries = {"*": file.models} if isinstance(file.models, ModelEntry) else file.models
     models = overrides.get("models") or {}
     configs = {}
     for selector, entry in not_overridden(entries, models).items():

@@ -30,8 +30,8 @@ async def reload_and_report(project: Project) -> str:
 def _left_out(project: Project) -> Iterator[str]:
     if project.resting_rules:
         yield (
-            "Not in use, nor are their responses, since only a model can tell when their disclosures are "
-            f"due: the rules {', '.join(project.resting_rules)}."
+            "Rules left out, with their responses, because only a model can tell when their disclosures are "
+            f"due: {', '.join(project.resting_rules)}."
         )
     for imported in project.imports.values():
         yield from imported.notices

@@ -118,13 +118,13 @@ class Project:
         except p.NoModelError:
             if not allow_no_model:
                 raise p.NoModelError(
-                    f"No model is set up: add `models` to {self.path}, {WAYS_TO_SET_A_MODEL}; "
+                    f"No model is set up: add `model` to {self.path}, {WAYS_TO_SET_A_MODEL}; "
                     "--model catalogue answers from exact responses with no model."
                 ) from None
-            return await self._open_server(arguments | {"models": {**models, "*": "catalogue"}}, True)
+            models["*"] = p.ModelConfig("catalogue", options=self._first_file.without_model)
+            self.server = await self._stack.enter_async_context(p.Server(**arguments))
         writer = models.get("*")
         self.has_model = not (allow_no_model and getattr(writer, "model", writer) == "catalogue")
-        return None
 
     async def _replace_agent(self, file: AgentFile) -> None:
         faults = Faults()

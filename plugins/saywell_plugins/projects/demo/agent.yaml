@@ -8,6 +8,8 @@ message_review: true
 timezone: Europe/London
 fallback_locale: en-GB
 store: memory
+without_model:
+  min_confidence: 0.55   # answers a little more readily than the default
 
 fallback: >-
   I'm sorry, I can't help with that just now. Please try again shortly, or call us on 020 7946 0120.
@@ -84,8 +86,8 @@ policies:
 
   - id: borrowing
     content: >-
-      When the customer asks about taking out a loan, explain how to check their eligibility. Never say or
-      hint that they will be accepted.
+      When the customer asks how much they could borrow or at what rate, explain how to check their
+      eligibility. Never say or hint that they will be accepted.
     signals: [can I borrow 5000, do you do personal loans]
     canned_responses: [loan-eligibility, no-lending-promise]
     disclosures: [credit-disclosure]
