@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.wire.server import Address
 
+SENTENCE = (".", "!", "?", "\n")
 _STARTUP_SECONDS = 60
 
 
@@ -19,9 +20,13 @@ class Llama(Address):
     def __init__(self, port):
         self.url = f"http://127.0.0.1:{port}"
 
-    def config(self, provider, max_output_tokens=48, **settings):
-        """Greedy and capped, so that runs are repeatable and short."""
-        options = {"max_output_tokens": max_output_tokens, "extra_body": {"temperature": 0}}
+    def config(self, provider, max_output_tokens=48, stop=(), **settings):
+        """Greedy and capped, so that runs are repeatable and short.
+
+        The model rambles, and reaching the cap is an error. `stop=SENTENCE` has it finish in time.
+        """
+        extra = {"temperature": 0, "stop_sequences" if provider == "anthropic" else "stop": list(stop)}
+        options = {"max_output_tokens": max_output_tokens, "extra_body": extra}
         return super().config(f"{provider}:small", **{"options": options, "timeout": 120} | settings)
 
 

@@ -71,10 +71,10 @@ class Handler(BaseHTTPRequestHandler):
         if self.headers["x-goog-api-key"] != KEY:
             return self.fail(400, "API key not valid.", {"reason": "API_KEY_INVALID"})
         try:
-            if method == "batchEmbedContents" and not self.server.script:
-                return self.send(200, embed(body["requests"]))
             if method != "batchEmbedContents":
                 self.server.check_generation(model, body)
+            elif not any(isinstance(scripted, bytes) for scripted in self.server.script):
+                return self.send(200, embed(body["requests"]))
         except AssertionError as complaint:
             return self.fail(400, str(complaint))
         return self.answer(self.server.script.pop(0), streamed=method.startswith("stream"))

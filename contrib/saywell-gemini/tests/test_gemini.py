@@ -154,3 +154,20 @@ async def test_each_text_gets_its_own_vector_of_length_one(gemini):
             await embedder.embed(["one", "two"])
     assert [(len(vector), round(hypot(*vector), 6)) for vector in vectors] == [(32, 1)] * 151
     assert embedder.identity != PROVIDER.embedding(gemini.config(), Options()).identity
+
+
+async def test_a_reviewed_turn_with_a_tool_runs_through_the_entry_point(gemini):
+    @p.tool
+    async def find_parcel(parcel_id: str) -> str:
+        """Where a parcel is."""
+        return f"{parcel_id} is due on Friday"
+
+    gemini.say(find("7"))
+    gemini.say("It's due on Friday.")
+    gemini.say('{"violations": [], "corrected_reasoning": ""}')
+    config = gemini.config()
+    async with p.Server(models={"*": config, "embedding.*": config}, store="memory") as server:
+        agent = await server.create_agent("Ada", "Help with deliveries.", message_review=True)
+        await agent.create_policy("Look a parcel up first", tools=[find_parcel], matcher=p.MATCH_ALWAYS)
+        reply = await (await agent.create_session()).send("Where is parcel 7?")
+    assert (reply.outcome, reply.text, gemini.script) == ("delivered", "It's due on Friday.", [])

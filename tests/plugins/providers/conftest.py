@@ -1,18 +1,13 @@
-import os
 from contextlib import AsyncExitStack
 
 import pytest
 
 from saywell.plugin import structure
 from saywell_plugins.providers import saywell_route_models
+from tests.support.llama import llama
 from tests.support.wire import PROVIDERS, Wire
 
-
-@pytest.fixture(autouse=True)
-def _no_vendor_settings(monkeypatch):
-    for name in list(os.environ):
-        if name.startswith(("OPENAI_", "ANTHROPIC_")):
-            monkeypatch.delenv(name)
+__all__ = ["llama"]
 
 
 @pytest.fixture
