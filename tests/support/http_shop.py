@@ -1,5 +1,6 @@
 """An agent to serve in tests of the API. Import `serve`, a fixture, where it is wanted."""
 
+import asyncio
 from contextlib import AsyncExitStack
 
 import pytest
@@ -17,6 +18,18 @@ async def find_parcel(parcel_id: str) -> p.ToolResult:
     return p.ToolResult(
         data={"state": "in transit", "internal": SECRET}, canned_response_fields={"eta": "soon"}
     )
+
+
+def held(answer="Late."):
+    """A model that answers once its gate is set."""
+
+    async def reply(request):
+        await model.gate.wait()
+        return answer
+
+    model = ScriptedModel(reply)
+    model.gate = asyncio.Event()
+    return model
 
 
 @pytest.fixture

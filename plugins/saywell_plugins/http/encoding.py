@@ -16,11 +16,7 @@ _encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 
 
 def to_json(value: object) -> bytes:
-    data = plain(value)
-    try:
-        return _encode(data).encode()
-    except ValueError:  # A tool returned NaN or infinity, which JSON lacks.
-        return _encode(json.loads(json.dumps(data), parse_constant=lambda _: None)).encode()
+    return _encode(plain(value)).encode()
 
 
 def json_response(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -5,19 +5,7 @@ import pytest
 import saywell as p
 from saywell.testing import ScriptedModel, call, say
 from tests.support.http import kinds, outcome, texts, until
-from tests.support.http_shop import SECRET, find_parcel
-
-
-def held(answer="Late."):
-    """A model that answers once its gate is set."""
-
-    async def reply(request):
-        await model.gate.wait()
-        return answer
-
-    model = ScriptedModel(reply)
-    model.gate = asyncio.Event()
-    return model
+from tests.support.http_shop import SECRET, find_parcel, held
 
 
 async def test_a_message_gets_a_reply_and_then_ready(serve):
@@ -173,7 +161,7 @@ async def test_any_text_comes_back_unchanged_in_a_stream(serve, text):
         assert texts([event async for event in events]) == [text, "Hello."]
 
 
-async def test_a_number_that_json_lacks_is_sent_as_null(serve):
+async def test_a_number_that_json_lacks_does_not_spoil_the_answer(serve):
     @p.tool
     async def weigh() -> dict:
         """Weigh it."""
@@ -182,4 +170,4 @@ async def test_a_number_that_json_lacks_is_sent_as_null(serve):
     chat = await (await serve(ScriptedModel([call(weigh), "No idea."]), tools=[weigh])).chat()
     await chat.ask("How heavy?")
     (event,) = await chat.api.json(chat.events_path, kinds="tool")
-    assert event["data"]["tool_calls"][0]["result"]["data"] == {"kg": None}
+    assert event["data"]["tool_calls"][0]["result"]["data"] == {"kg": "nan"}

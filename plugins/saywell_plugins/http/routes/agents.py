@@ -1,7 +1,7 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from saywell import Agent, CannedResponse, Effort, Weight
 from saywell.records import Rule, Term, UsageTotal
@@ -24,6 +24,11 @@ class AgentView:
 
 
 @frozen(kw_only=True)
+class ResponseView(CannedResponse):
+    version: str
+
+
+@frozen(kw_only=True)
 class RuleView:
     id: str
     content: str
@@ -41,7 +46,7 @@ class RuleView:
 
 @frozen
 class ResponsePage:
-    items: list[CannedResponse]
+    items: list[ResponseView]
     total: int
 
 
@@ -79,7 +84,8 @@ async def get_agent(call: Call, agent_id: str) -> AgentView:
 async def list_responses(call: Call, agent_id: str, query: Search) -> ResponsePage:
     """The agent's canned responses, searched by id, template, note and signals."""
     responses = (await call.server.get_agent(agent_id)).catalogue.responses.values()
-    return ResponsePage(*await query.page(responses, lambda r: (r.id, r.template, r.note, *r.signals)))
+    page, total = await query.page(responses, lambda r: (r.id, r.template, r.note, *r.signals))
+    return ResponsePage([ResponseView(**asdict(r), version=r.version) for r in page], total)
 
 
 @operation("GET", f"{PATH}/rules")

@@ -53,8 +53,7 @@ class Derived:
 
 def _report_content() -> dict[str, Any]:
     schema = schema_of(Derived, all_required=True)
-    stored = {f.name: f.type for f in fields(TurnReport) if f.init} | {"shortlists": list[dict[str, Any]]}
-    properties = {name: schema_of(hint) for name, hint in stored.items()} | schema["properties"]
+    properties = {f.name: schema_of(f.type) for f in fields(TurnReport) if f.init} | schema["properties"]
     return {"application/json": schema | {"properties": properties, "required": list(properties)}}
 
 
