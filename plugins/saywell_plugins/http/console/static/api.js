@@ -53,7 +53,10 @@ async function request(method, path, { query = {}, body, headers, wait = 0, sign
   });
   if (response.status === 401 || response.status === 403) throw refused(sentKey);
 
-  const answer = await response.json().catch(() => undefined);
+  const answer = await response
+    .text()
+    .then(parse)
+    .catch(() => undefined);
   if (response.ok && answer) return answer;
   if (response.ok) throw new ApiError("The server's answer was cut short.");
   throw new ApiError(
@@ -61,6 +64,13 @@ async function request(method, path, { query = {}, body, headers, wait = 0, sign
     response.status,
   );
 }
+
+// A long account number in a tool's result would be rounded, and the record shown wrongly.
+const parse = (text) =>
+  JSON.parse(text, (_, value, context) => {
+    const isTooLong = Number.isInteger(value) && !Number.isSafeInteger(value);
+    return isTooLong && context ? JSON.rawJSON(context.source) : value;
+  });
 
 function refused(sentKey) {
   if (sentKey && sentKey === key.get()) dispatchEvent(new Event("keyrefused"));

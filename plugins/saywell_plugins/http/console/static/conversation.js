@@ -11,7 +11,7 @@ export function conversationPage(agents, start) {
   const turn = inspector();
   const back = h("a.back", "Back to the chat");
   const side = h("section.inspector", { "aria-label": "Turn" }, back, turn.element);
-  const element = h("div.split", h("h1.unseen", "Conversation"), chat.element, side);
+  const element = h("div.split", h("h1.unseen", "Chat"), chat.element, side);
   let place = {};
 
   function showTurn() {

@@ -12,7 +12,7 @@ import { unlock } from "./unlock.js";
 
 // An open page has an `element`, and perhaps `update`, for a new place on the same page, and `close`.
 const PAGES = new Map([
-  ["conversation", { title: "Conversation", open: conversationPage }],
+  ["conversation", { title: "Chat", open: conversationPage }],
   ["sessions", { title: "Sessions", open: sessionsPage }],
   ["catalogue", { title: "Catalogue", open: cataloguePage }],
 ]);

@@ -38,7 +38,7 @@ export function sessionsPage(agents) {
           "Answered by": ({ mode }) => (mode === "manual" ? badge("Staff", "warn") : badge("Agent")),
           Started: ({ creation_utc }) => h("time", { datetime: creation_utc }, moment(creation_utc)),
         }),
-        pager(`Page ${cursors.length + 1}`, {
+        pager({
           Newer: cursors.length > 0 && (() => show(cursors.slice(0, -1))),
           Older: found.length > PAGE && (() => show([...cursors, sessions.at(-1).id])),
         }),

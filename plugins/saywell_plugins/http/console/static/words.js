@@ -31,17 +31,23 @@ const ROUTES = {
 
 export const routeName = (route) => ROUTES[route] ?? route;
 
-const RULE_REASONS = {
-  matcher: "Decided by its matcher, in code",
-  model: "Decided by the model",
-  entailed: "Follows from another matched rule",
-  outranked: "Set aside for a rule with priority",
-  dependency_unmet: "Depends on a rule that did not match",
-  not_judged: "No verdict was asked for",
-  not_discovered: "Not found relevant to this conversation",
-};
+const REVIEWERS = { exit: "wording guarantees", message: "message review", tools: "tool review" };
 
-export const ruleReason = (reason) => RULE_REASONS[reason] ?? reason;
+export const reviewerName = (name) => REVIEWERS[name] ?? name;
+
+export function ruleSentence({ reason, matched }) {
+  const verdict = matched ? "applies" : "does not apply";
+  const sentences = {
+    matcher: `Its matcher found that it ${verdict}.`,
+    model: `The model found that it ${verdict}.`,
+    entailed: "It follows from another matched rule.",
+    outranked: "It was set aside for a rule with priority.",
+    dependency_unmet: "It depends on a rule that did not match.",
+    not_judged: "There was no verdict on it.",
+    not_discovered: "It was not found relevant to this conversation.",
+  };
+  return sentences[reason] ?? reason;
+}
 
 const TIERS = { supplied: "Supplied by a tool or retriever", rule: "From a matched rule" };
 

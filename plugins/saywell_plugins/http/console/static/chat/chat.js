@@ -47,6 +47,7 @@ export class Chat {
       { "aria-label": "Chat" },
       header,
       this.#connection,
+      button("Skip to the message box", () => this.#composer.focus(), "skip"),
       this.#log,
       this.#composer.element,
     );
@@ -87,12 +88,13 @@ export class Chat {
     );
   }
 
-  #open({ id, agent_id, mode, metadata }) {
+  #open(session) {
+    const { id, agent_id, mode, metadata } = session;
     this.#agent.value = agent_id;
     this.#composer.reset({ isTrial: metadata.started_in === TRIAL.started_in, mode });
     this.#composer.element.hidden = false;
     this.transcript = new Transcript(
-      id,
+      session,
       this.#agents.find((agent) => agent.id === agent_id)?.name ?? agent_id,
     );
     follow(id, {
@@ -104,13 +106,10 @@ export class Chat {
   }
 
   #add(events, when) {
-    const log = this.#log;
-    const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 48;
     for (const event of events) {
       this.transcript.add(event, when);
       if (event.kind === "handoff") this.#composer.setMode(event.data.mode);
     }
-    if (isAtEnd) log.scrollTop = log.scrollHeight;
     this.#onChange();
   }
 
@@ -128,7 +127,7 @@ export class Chat {
     const session = this.session ?? (await this.#create(message.message));
     await api.post(session, message, key);
     if (session !== this.session) return;
-    this.#log.scrollTop = this.#log.scrollHeight;
+    this.#log.scrollTop = 0; // Which is its end.
     address.go({ session }); // No turn is named, so the newest is laid open.
   }
 

@@ -20,11 +20,13 @@ export class Transcript {
   #runningTools = new Map();
   #turnLinks = new Map();
 
-  constructor(session, agentName) {
-    this.#session = session;
+  constructor({ id, creation_utc, customer_id }, agentName) {
+    this.#session = id;
     this.#agentName = agentName;
     this.#working = h("p.happening.working", { hidden: true }, `${agentName} is working…`);
-    this.element = h("div.entries", this.#entries, this.#working);
+    const customer = customer_id === "guest" ? "a guest" : ["customer ", code(customer_id)];
+    const origin = h("p.origin", "Started by ", customer, `, ${moment(creation_utc)}`);
+    this.element = h("div.entries", origin, this.#entries, this.#working);
   }
 
   add(event, { isNews }) {

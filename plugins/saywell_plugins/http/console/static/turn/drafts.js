@@ -3,12 +3,13 @@
 import { h } from "../ui/dom.js";
 import { capitalized, list } from "../ui/format.js";
 import { badge, code, note, wording } from "../ui/parts.js";
+import { reviewerName } from "../words.js";
 import { marked } from "./marks.js";
 
 export function drafts(report) {
   // A bare tool call that passed is already on the timeline.
   const worthShowing = report.drafts.filter((draft) => draft.text.trim() || draft.violations.length);
-  if (!worthShowing.length) return note("The writer finished no text.");
+  if (!worthShowing.length) return note("The writer produced no text.");
   const rules = new Map(report.rules.map((rule) => [rule.id, rule.content]));
   return h(
     "ol.stack",
@@ -24,7 +25,7 @@ function card({ text, tool_calls, reviewers, findings, violations, corrected_rea
       "header",
       h("h4", `Draft ${number}`),
       isRejected ? badge("Rejected", "bad") : badge("Passed", "good"),
-      reviewers.length > 0 && h("span.aside", `Checks: ${list(reviewers)}`),
+      reviewers.length > 0 && h("span.aside", `Checked by ${list(reviewers.map(reviewerName))}`),
     ),
     text.trim() &&
       wording(
@@ -33,6 +34,7 @@ function card({ text, tool_calls, reviewers, findings, violations, corrected_rea
           violations.map((violation) => violation.quote),
         ),
       ),
+    text.includes("[[say:") && note("Code puts approved text in the place of ", code("[[say:…]]"), "."),
     tool_calls.map((call) => note("Proposed call: ", code(`${call.name} ${call.arguments}`))),
     isRejected &&
       h(

@@ -2,7 +2,7 @@ import { h } from "../ui/dom.js";
 import { results } from "../ui/finding.js";
 import { badge, code, section, wording } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
-import { ruleReason } from "../words.js";
+import { ruleSentence } from "../words.js";
 
 export function rules(report) {
   if (!report.rules.length) return empty("No rules", "The agent had no policies or observations.");
@@ -11,8 +11,8 @@ export function rules(report) {
   );
   return [
     group("Matched", groups.matched),
-    group("Shown to the writer, not matched", groups.shown),
-    group("Neither shown nor matched", groups.other),
+    groups.shown && group("Also shown to the writer", groups.shown),
+    groups.other && group("Neither shown nor matched", groups.other),
   ];
 }
 
@@ -27,5 +27,10 @@ const entry = ({ id, content, shown, matched, reason }) =>
   h(
     "li",
     wording(content),
-    h("p.meta", code(id), matched && shown && badge("Shown to the writer"), h("span", ruleReason(reason))),
+    h(
+      "p.meta",
+      code(id),
+      matched && shown && badge("Shown to the writer"),
+      h("span", ruleSentence({ reason, matched })),
+    ),
   );

@@ -26,8 +26,10 @@ export function results({ noun, limit, find, entry }) {
       if (q && !offset) announce(`Found ${count(total, noun)}.`);
       if (!total) return note(q ? `No ${noun} has all of those words.` : "There are none.");
       return [
+        total > limit &&
+          note(`${number(offset + 1)}–${number(offset + items.length)} of ${count(total, noun)}`),
         h("ul.card.rows", items.map(entry)),
-        pager(`${number(offset + 1)}–${number(offset + items.length)} of ${count(total, noun)}`, {
+        pager({
           Previous: offset > 0 && (() => show(q, offset - limit)),
           Next: offset + limit < total && (() => show(q, offset + limit)),
         }),
@@ -38,7 +40,7 @@ export function results({ noun, limit, find, entry }) {
 }
 
 /** `moves` maps each button's label to what it does, or to false if it is not to be there. */
-export function pager(position, moves) {
+export function pager(moves) {
   const buttons = Object.entries(moves).map(([label, move]) => move && button(label, move));
-  return h("div.pager", note(position), buttons);
+  return buttons.some(Boolean) && h("div.pager", buttons);
 }
