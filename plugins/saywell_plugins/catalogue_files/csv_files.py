@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -76,9 +75,8 @@ def _check_widths(table: Table, widths: dict[int, int], separator: str, findings
     if not table.rows:
         return
     header = widths[max(number for number in widths if number < table.rows[0].number)]
-    ((usual, _),) = Counter(widths[row.number] for row in table.rows).most_common(1)
     for row in table.rows:
-        if max(row.cells) >= header or widths[row.number] > max(header, usual):
+        if widths[row.number] > header:
             findings.faults.append(
                 f"{table.place(row)}: there are {widths[row.number]} cells under {header} headings; "
                 f"put quotes around any cell that holds {separator!r}."

@@ -4,14 +4,14 @@ import re
 from contextlib import suppress
 from datetime import date
 from functools import cache, lru_cache
-from typing import Final
+from typing import Literal
 
 from babel.dates import get_day_names, get_month_names
 
 from saywell_plugins.catalogue_files.options import DateOrder
 
 _LANGUAGES = ("en", "en_GB", "de", "es", "fr", "it", "nl", "pt")
-_WIDTHS: Final = ("wide", "abbreviated")
+_WIDTHS: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
 _LAYOUTS: dict[DateOrder, str] = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
 _TIME = re.compile(
     r"(?<=\d)(T|,? +(at )?)\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([AP]M)?\s*(Z|UTC|GMT)?([+-][\d:]+)?$", re.I
@@ -55,7 +55,8 @@ def _reading(parts: list[str], layout: str) -> date | None:
     with suppress(ValueError):
         named = dict(zip(layout, parts, strict=True))
         year = {2: f"20{named['y']}", 4: named["y"]}.get(len(named["y"]), "")
-        return date(int(year), _months().get(named["m"]) or int(named["m"]), int(named["d"]))
+        if len(named["d"]) <= 2:
+            return date(int(year), _months().get(named["m"]) or int(named["m"]), int(named["d"]))
     return None
 
 

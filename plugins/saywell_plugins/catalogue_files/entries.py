@@ -6,25 +6,17 @@ from typing import Any
 
 from attrs import frozen
 
-from saywell.plugin import template_fault
+from saywell.plugin import response_fault
 from saywell.records import CannedResponse
 from saywell_plugins.catalogue_files.columns import COLUMNS, Headings, plain
 from saywell_plugins.catalogue_files.options import Options
 from saywell_plugins.catalogue_files.tables import Findings, Row, Table, Unreadable
-from saywell_plugins.catalogue_files.values import NO, YES, read_value
+from saywell_plugins.catalogue_files.values import NO, YES, Value, read_value
 
 APPROVED = "approved"
-_WITHHELD = {
-    "draft",
-    "pending",
-    "inreview",
-    "review",
-    "rejected",
-    "retired",
-    "archived",
-    "expired",
-    "inactive",
-}
+# As a status, x might be a cross and 1 a code for anything.
+_APPROVING = {APPROVED, *YES} - {"x", "1", "1.0"}
+_WITHHELD = {"draft", "pending", "inreview", "rejected", "retired", "archived", "expired", "inactive"}
 
 
 @frozen
@@ -59,23 +51,24 @@ def read_entries(file: str, tables: Sequence[Table], options: Options, findings:
     # With nothing approved, a status that is not understood is a misreading and not a draft.
     (findings.notices if any(entry.approved for entry in entries) else findings.faults).extend(doubtful)
     findings.faults.extend(clashes(entries))
-    # The agent parses every template of a file that gets that far, and parsing is most of a load.
+    # The agent makes these checks on a file that gets that far, and they are half the time of a load.
     if findings.faults:
-        findings.faults.extend(fault for reader in readers for fault in reader.template_faults())
+        findings.faults.extend(fault for reader in readers for fault in reader.faults_for_the_agent())
     return entries
 
 
 class _TableReader:
     def __init__(self, table: Table, headings: Headings, options: Options, findings: Findings) -> None:
         self._table, self._findings, self._order = table, findings, options.date_order
-        self._approving = {APPROVED, *YES, *(status.strip().casefold() for status in options.approved)}
+        self._approving = _APPROVING | {status.strip().casefold() for status in options.approved}
         self._columns = headings.assign(table, findings)
         self._foreign = {
             at: heading
             for at, heading in enumerate(table.headings)
             if headings.is_foreign(heading) and table.headings.count(heading) == 1
         }
-        self._templates: list[tuple[Row, int, str]] = []
+        self._approved_cells: list[tuple[Row, int, Value]] = []
+        self._with_commas: list[Row] = []
         self.doubts: list[str] = []
 
     def entries(self) -> Iterator[Entry]:
@@ -91,12 +84,26 @@ class _TableReader:
             yield self._entry(row, status)
         if asides:
             self._findings.notices.append(f"{self._table.places(asides)}: skipped, as there is no wording.")
+        if self._with_commas:
+            self._findings.notices.append(
+                f"{self._table.places(self._with_commas)}: commas do not separate `signals`; "
+                "if there are several, put | between them."
+            )
         for status, rows in withheld.items():
             self._report_withheld(status, rows)
 
-    def template_faults(self) -> Iterator[str]:
-        for row, at, template in self._templates:
-            if fault := template_fault(template):
+    def faults_for_the_agent(self) -> Iterator[str]:
+        """Each cell is tried on its own, so that a fault has its column."""
+        starts = {}
+        for row, at, value in sorted(
+            self._approved_cells, key=lambda c: self._columns[c[1]] == "valid_until"
+        ):
+            alone: dict[str, Any] = {"template": "Text", self._columns[at]: value}
+            if "valid_from" in alone:
+                starts[row.number] = value
+            if "valid_until" in alone:
+                alone["valid_from"] = starts.get(row.number)
+            if fault := response_fault(CannedResponse(**alone)):
                 yield f"{self._table.place(row, at)}: {fault}"
 
     def _is_aside(self, row: Row) -> bool:
@@ -116,15 +123,18 @@ class _TableReader:
         values: dict[str, Any] = {"status": status}
         faults = []
         for at, cell in row.cells.items():
-            if (column := self._columns.get(at, "status")) == "status":
+            if (column := self._columns.get(at)) is None or column == "status":
                 continue
             try:
                 value = read_value(column, cell, self._order)
-                if column == "template" and status == APPROVED:
-                    self._templates.append((row, at, str(value)))
             except ValueError as error:
                 faults.append(f"{self._table.place(row, at)}: {error}")
                 value = None if isinstance(cell, Unreadable) else str(cell)
+            else:
+                if value and status == APPROVED:
+                    self._approved_cells.append((row, at, value))
+            if column == "signals" and value == (cell,) and "," in str(cell):
+                self._with_commas.append(row)
             if isinstance(value, tuple) and isinstance(values.get(column), tuple):
                 value = values[column] + value
             values[column] = str(value) if isinstance(value, str) else value

@@ -31,7 +31,7 @@ class Source:
                 "Export", "Holds responses on their way out.", approved_only=True
             )
             imported = await agent.load_responses(self.path, reader=self.reader, **self.options)
-        return [Entry.of(response) for response in imported.responses], list(imported.notices)
+        return [Entry.of(response) for response in imported.responses], []  # the agent logs its notices
 
 
 def project_sources(path: Path) -> list[Source] | None:

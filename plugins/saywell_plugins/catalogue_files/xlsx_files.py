@@ -29,7 +29,6 @@ from saywell_plugins.catalogue_files.options import Options
 from saywell_plugins.catalogue_files.tables import Cell, Findings, Row, Table, Unreadable
 
 MAX_UNPACKED = 200_000_000
-_LAST_ROW = 1_048_576
 _LONGEST_CELL = 32_767
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _MERGE = re.compile(rb"""mergeCell ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
@@ -152,8 +151,8 @@ class _Workbook:
 
     def _stream(self, sheet: Any) -> Iterator[tuple[int, list[Any]]]:
         sheet.reset_dimensions()  # many programs record the wrong size
-        for number, row in enumerate(sheet.iter_rows(max_row=_LAST_ROW), 1):
-            self._cells += len(row)
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            self._cells += len(row) or 10  # so that a row numbered in billions is not walked to
             if self._cells > MAX_ROWS * MAX_COLUMNS:
                 raise too_big(self._file, f"{MAX_ROWS * MAX_COLUMNS:,} cells")
             if row:

@@ -10,10 +10,8 @@ from typing import Any, Generic, TypeVar
 
 from attrs import Factory, frozen
 
-from saywell.plugin import structure, template_fault
+from saywell.plugin import response_fault, structure
 from saywell.records import CannedResponse, Imported
-
-_LONGEST_TEMPLATE = 20_000
 
 
 @frozen(kw_only=True)
@@ -60,12 +58,10 @@ class Conversion:
         template = template.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
         if not template:
             raise LeftOutError("there is no text")
-        if len(template) > _LONGEST_TEMPLATE:
-            raise LeftOutError(f"the text has more than {_LONGEST_TEMPLATE:,} characters")
-        if fault := template_fault(template):
-            raise LeftOutError(f"the converted text is broken ({fault})")
-        options = {"exact": self._exact, **options}
-        self._responses.append(CannedResponse(template=template, origin=self._origin, **options))
+        response = CannedResponse(template=template, origin=self._origin, **{"exact": self._exact, **options})
+        if fault := response_fault(response):
+            raise LeftOutError(f"the converted response is broken ({fault})")
+        self._responses.append(response)
 
     def field(self, name: str) -> str:
         """The field for one of the source's placeholders."""
