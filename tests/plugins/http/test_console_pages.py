@@ -118,6 +118,15 @@ async def test_an_older_turn_says_that_its_prompts_are_gone(console, tmp_path):
     await expect(console.page.get_by_role("tab", selected=True)).to_have_text("Responses")
 
 
+async def test_a_turn_with_no_model_has_no_prompts_to_miss(console):
+    agent = await console.agent("catalogue", approved_only=True)
+    await agent.create_canned_response("We open at nine.", exact=True, signals=["When do you open?"])
+    await console.open()
+    await console.ask("When do you open?")
+    await expect(console.turn.locator("section", has_text="Inserted")).to_contain_text("We open at nine.")
+    await expect(await console.tab("Prompts")).to_contain_text("No chat model was called in this turn.")
+
+
 async def test_sessions_come_in_pages(console):
     agent = await console.agent()
     sessions = [await agent.create_session(title=f"Call {number}") for number in range(27)]

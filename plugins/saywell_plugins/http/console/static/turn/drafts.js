@@ -43,7 +43,7 @@ function card({ text, tool_calls, reviewers, findings, violations, corrected_rea
       ),
     findings.length > 0 &&
       note("Suspected in code: ", findings.map(({ rule, quote }) => `“${quote}” (${rule})`).join(", ")),
-    corrected_reasoning && note(h("strong", "Told to the writer: "), corrected_reasoning),
+    corrected_reasoning && note(h("strong", "Correction: "), corrected_reasoning),
   );
 }
 

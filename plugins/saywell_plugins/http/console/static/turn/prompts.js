@@ -6,8 +6,10 @@ import { badge, code, disclosure, facts, note, section } from "../ui/parts.js";
 import { empty } from "../ui/states.js";
 import { routeName } from "../words.js";
 
+const takesPrompt = ({ route, provider }) => provider !== "catalogue" && !route.startsWith("moderation.");
+
 export function prompts(report) {
-  if (!report.calls.length) return empty("No prompts", "No model was called in this turn.");
+  if (!report.calls.some(takesPrompt)) return empty("No prompts", "No chat model was called in this turn.");
   const prompted = report.calls.filter((call) => call.sections.length);
   return [
     report.overrides.length > 0 &&
