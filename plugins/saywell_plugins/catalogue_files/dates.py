@@ -55,7 +55,7 @@ def _reading(parts: list[str], layout: str) -> date | None:
     with suppress(ValueError):
         named = dict(zip(layout, parts, strict=True))
         year = {2: f"20{named['y']}", 4: named["y"]}.get(len(named["y"]), "")
-        if len(named["d"]) <= 2:
+        if len(parts[0]) < 4 or layout == "ymd" or not parts[0].isdecimal():
             return date(int(year), _months().get(named["m"]) or int(named["m"]), int(named["d"]))
     return None
 
