@@ -5,13 +5,16 @@ from typing import Any, TypeVar
 
 from saywell.arguments import id_of, ids_of
 from saywell.authoring import Authoring
+from saywell.contracts import Vector
 from saywell.conversion import structure
 from saywell.errors import ConfigurationError, InvalidInputError, NoModelError
 from saywell.handles import RuleHandle
 from saywell.limits import checked_message
+from saywell.prompting import PromptBuilder
 from saywell.records import (
     AgentProfile,
     Customer,
+    Effort,
     Example,
     History,
     MessageCase,
@@ -23,6 +26,7 @@ from saywell.records import (
 )
 from saywell.session import Session
 from saywell.turn.check import reviewer_examples
+from saywell.turn.exit import forbidden_in
 from saywell.turn.rehearsal import read_history, rehearse
 from saywell.turn.review import Panel
 from saywell.turn.runtime import Runtime
@@ -104,6 +108,21 @@ class Agent(Authoring):
         if draft is not None:
             await reviewer_examples(draft, self._runtime, desk, prepared)
         return desk.report
+
+    async def response_vectors(self) -> Mapping[str, Mapping[str, Vector]] | None:
+        """Each response's text and signals with their vectors, or None if the selector does not give them."""
+        runtime, route = self._runtime, Route.EMBED_RESPONSES
+        entries = (await runtime.edition()).entries(route)
+        return await runtime.services.vectors_of(
+            entries, runtime.routes.model(route, self.profile.effort), route
+        )
+
+    async def forbidden_in(self, text: str) -> list[str]:
+        """The forbidden wording in a text, as the exit would find it."""
+        return await forbidden_in(text, self.profile, self._runtime.services.exit_checks)
+
+    def prompt_builder(self, route: Route, effort: Effort) -> PromptBuilder:
+        return self._runtime.routes.assembler(route, effort).builder
 
     async def ask(self, prompt: OwnPrompt, answer: type[T]) -> T:
         """Put a question of your own to a route's model, for an answer in the form of an attrs class."""

@@ -241,7 +241,7 @@ def _named(
     content: object,
     whole: Callable[[], object],
 ) -> Identified:
-    """The entry with an id: its own, or one from its content, or if another has that, from the whole of it."""
+    """The entry with an id: its own, or one from its content or, if that is taken, from all of it."""
     named = entry if entry.id else evolve(entry, id=f"{noun}-{digest(content, length=8)}")
     if not entry.id and entries.get(named.id, named) != named:
         named = evolve(entry, id=f"{noun}-{digest(whole(), length=8)}")
@@ -252,7 +252,7 @@ def _named(
 
 
 def response_fault(response: CannedResponse) -> str | None:
-    """What is wrong with a response on its own, so that a reader can report it beside a file's other faults."""
+    """What is wrong with a response on its own, for a reader to report beside a file's other faults."""
     try:
         check_response(response)
     except ConfigurationError as error:

@@ -1,7 +1,7 @@
 """Type hints to the JSON Schemas that models are given."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from enum import Enum
@@ -58,12 +58,19 @@ def schema_of(hint: Any, *, all_required: bool = False, depth: int = 0) -> Schem
         return dict(_SCALARS[origin])
     if (required := _required_fields(origin)) is not None:
         hints = get_type_hints(origin, include_extras=not is_typeddict(origin))
+        if attrs.has(origin):
+            hints = {field.name: hints[field.name] for field in attrs.fields(origin) if field.init}
         return {
             "type": "object",
             "properties": {name: inner(member) for name, member in hints.items()},
             "required": list(hints) if all_required else required,
             "additionalProperties": False,
         }
+    return _collection_schema(hint, inner)
+
+
+def _collection_schema(hint: Any, inner: Callable[[Any], Schema]) -> Schema:
+    origin, members = get_origin(hint) or hint, get_args(hint)
     if origin in (dict, Mapping):
         return {"type": "object", "additionalProperties": inner(members[1] if members else Any)}
     if origin is tuple and members and members[-1] is not ...:
@@ -86,5 +93,5 @@ def _required_fields(cls: Any) -> list[str] | None:
             f.name for f in dataclasses.fields(cls) if f.default is missing and f.default_factory is missing
         ]
     if isinstance(cls, type) and attrs.has(cls):
-        return [f.name for f in attrs.fields(cls) if f.default is attrs.NOTHING]
+        return [f.name for f in attrs.fields(cls) if f.init and f.default is attrs.NOTHING]
     return None

@@ -42,6 +42,7 @@ class Server:
     ) -> None:
         refuse_unknown(options, ServerOptions)
         self.home = Path(home or os.environ.get("SAYWELL_HOME") or ".saywell").expanduser().absolute()
+        self._data_dir = None if options.get("store") == "memory" and home is None else self.home
         self._options = options
         self._retention = None if retention is None else _age(retention)
         self._running: tuple[Services, Conductor] | None = None
@@ -54,7 +55,7 @@ class Server:
             raise SaywellError("The server is already open.")
         async with AsyncExitStack() as on_failure:
             on_failure.push_async_callback(self._stack.aclose)
-            services = await start_services(self._options, self.home, self._stack)
+            services = await start_services(self._options, self._data_dir, self._stack)
             self._running = (services, Conductor(services.store))
             if self._retention is not None:
                 chore = partial(self.delete_old_sessions, self._retention)

@@ -84,6 +84,14 @@ class Services:
     finalizers: Sequence[Made[contracts.Finalizer]]
     observers: Sequence[Made[contracts.Observer]]
 
+    async def vectors_of(
+        self, entries: Sequence[Entry], model: Model, route: Route
+    ) -> Mapping[str, Mapping[str, contracts.Vector]] | None:
+        if not isinstance(self.selector, contracts.VectorSource):
+            return None
+        await model.opened()
+        return await self.selector.vectors_of(entries, RoutedEmbedder(model, route), self.vectors)
+
     async def index(
         self, collection: str, entries: Sequence[Entry], model: Model, route: Route
     ) -> contracts.Index:

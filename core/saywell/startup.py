@@ -66,7 +66,7 @@ class AgentOptions(TypedDict, total=False):
     on_giving_up: OnGivingUp | None
 
 
-async def start_services(options: ServerOptions, home: Path, stack: AsyncExitStack) -> Services:
+async def start_services(options: ServerOptions, data_dir: Path | None, stack: AsyncExitStack) -> Services:
     async def index(collection: str, entries: Sequence[Entry]) -> contracts.Index:
         model = routes.model(Route.EMBED_RESPONSES, Effort.MEDIUM)
         return await services.index(collection, entries, model, Route.EMBED_RESPONSES)
@@ -76,9 +76,7 @@ async def start_services(options: ServerOptions, home: Path, stack: AsyncExitSta
         listed(options.get("plugins") or (), "plugins"), listed(options.get("disable") or (), "disable")
     )
     registry.check()
-    workshop = Workshop(
-        registry, stack, options.get("settings") or {}, None if store == "memory" else home, index
-    )
+    workshop = Workshop(registry, stack, options.get("settings") or {}, data_dir, index)
     pool = ModelPool(workshop)
     routed = {route.kind for selector, _ in parse_selectors(models, "models") for route in selector.routes}
     defaults = Routes(pool.defaults(with_generation="generation" not in routed), RouteTable([]))

@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from saywell.errors import ConfigurationError, SaywellWarning
 from saywell.limits import MAX_ID, MAX_INSTRUCTIONS, check_locale, check_text
-from saywell.records import Effort, Example, Outgoing, Passage, Route, Rule
+from saywell.records import Effort, Route, Rule
+from saywell.turn.exit import forbidden_in
 from saywell.turn.runtime import Runtime
 
 
@@ -83,12 +84,7 @@ async def _check_forbidden(runtime: Runtime) -> None:
     _require_checks(runtime, "forbidden")
     for phrase in profile.forbidden:
         check_text(phrase.pattern if isinstance(phrase, re.Pattern) else phrase, "A forbidden phrase")
-    (check,) = (check.value for check in runtime.services.exit_checks if check.name == "forbidden")
     texts = {"fallback": profile.fallback} | ({"no_match": profile.no_match} if profile.approved_only else {})
     for name, text in texts.items():
-        for violation in await check.inspect(
-            Outgoing(agent=profile, passages=(Passage(text, Example(text=text)),))
-        ):
-            raise ConfigurationError(
-                f"The agent's {name} text holds the forbidden {violation.quote!r}; set another."
-            )
+        for quote in await forbidden_in(text, profile, runtime.services.exit_checks):
+            raise ConfigurationError(f"The agent's {name} text holds the forbidden {quote!r}; set another.")

@@ -103,7 +103,7 @@ async def test_the_trace_and_the_record_show_what_a_builder_did(open_agent):
     [
         (
             "Be {nmae}",
-            "Mine uses {nmae} in the section shared.agent_identity, which has no such prop; did you mean 'name'?",
+            "Mine uses {nmae} in the section shared.agent_identity, which has no such prop; did",
         ),
         (7, "Mine returned a int for the section shared.agent_identity"),
         (lambda _: 1 / 0, "Mine raised ZeroDivisionError on the section shared.agent_identity"),

@@ -121,6 +121,7 @@ async def test_an_unreadable_verdict_is_never_a_pass(open_agent, verdict):
     agent = await open_agent(ScriptedModel(lambda _: "Hi.", reviews=lambda _: verdict), message_review=True)
     reply = await ask(agent)
     assert (reply.outcome, reply.text) == ("gave_up", agent.profile.fallback)
+    assert "no usable verdict" in reply.error
 
 
 async def test_rejected_text_reaches_nobody_and_the_tool_is_not_run_again(open_agent):

@@ -5,7 +5,7 @@ from saywell.contracts.checks import ExitCheck, MessageReviewer, ToolReviewer
 from saywell.contracts.edges import CatalogueReader, FrontEnd
 from saywell.contracts.models import CacheWarmer, ChatModel, Embedder, Models, Moderator, Tokenizer, Vector
 from saywell.contracts.prompts import PromptLibrary, TemplateFilter
-from saywell.contracts.search import Index, RuleMatcher, Selector, VectorStore
+from saywell.contracts.search import Index, RuleMatcher, Selector, VectorSource, VectorStore
 from saywell.contracts.stores import Change, SessionStore
 
 __all__ = [
@@ -31,5 +31,6 @@ __all__ = [
     "Tokenizer",
     "ToolReviewer",
     "Vector",
+    "VectorSource",
     "VectorStore",
 ]

@@ -38,6 +38,16 @@ class Selector(Protocol):
 
 
 @runtime_checkable
+class VectorSource(Protocol):
+    """A selector may be this too, which lets `saywell check` compare entries with one another."""
+
+    async def vectors_of(
+        self, entries: Sequence[Entry], embedder: Embedder, vectors: VectorStore
+    ) -> Mapping[str, Mapping[str, Vector]]:
+        """By id, each entry's texts with their vectors: its own text first, then its signals."""
+
+
+@runtime_checkable
 class RuleMatcher(Protocol):
     async def discover(self, context: TurnContext, rules: Index) -> Discovery:
         """Find candidates with no generation call. Called again once `context.tool_results` has grown."""

@@ -42,7 +42,7 @@ class PromptAssembler:
     """Applies one builder, and notices if it does not always give the same answer."""
 
     def __init__(self, builder: PromptBuilder) -> None:
-        self._builder = builder
+        self.builder = builder
         self._last: dict[str, tuple[int, str]] = {}
         self.warnings: dict[str, str] = {}
 
@@ -58,7 +58,7 @@ class PromptAssembler:
         return Prompt(system, tuple(_merge_texts(pieces)), built)
 
     def _build(self, section: Section) -> BuiltSection:
-        built = self._builder.add_section(section)
+        built = self.builder.add_section(section)
         if built.builder:
             given = hash((section.template, *section.props.items()))
             last_given, last_answer = self._last.get(built.name, (None, None))

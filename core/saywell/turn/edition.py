@@ -41,17 +41,15 @@ class Edition:
     async def index(self, route: Route, effort: Effort) -> Index:
         model = self._routes.model(route, effort)
         if (route, model) not in self._indexes:
-            if route is Route.EMBED_RULES:
-                name, entries = (
-                    "rules",
-                    [Entry(r.id, r.content, r.signals) for r in self.catalogue.rules.values()],
-                )
-            else:
-                responses = self.catalogue.responses.values()
-                name, entries = "responses", [Entry(r.id, r.template, r.signals) for r in responses]
-            build = partial(self._services.index, f"{self._agent_id}/{name}", entries, model, route)
+            collection = f"{self._agent_id}/{route.partition('.')[2]}"
+            build = partial(self._services.index, collection, self.entries(route), model, route)
             self._indexes[route, model] = Once(build)
         return await self._indexes[route, model]()
+
+    def entries(self, route: Route) -> list[Entry]:
+        if route is Route.EMBED_RULES:
+            return [Entry(rule.id, rule.content, rule.signals) for rule in self.catalogue.rules.values()]
+        return [Entry(r.id, r.template, r.signals) for r in self.catalogue.responses.values()]
 
     def excluded(self, at: Circumstances) -> frozenset[str]:
         """The ids of the responses that are not eligible."""

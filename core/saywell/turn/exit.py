@@ -74,14 +74,9 @@ class Exit:
     async def check_fallback(self, text: str, owed: Owed) -> Checked:
         """A turn that gives up must still speak, so this falls back to less until the checks are content."""
         guarantees = [check for check in self._checks if check.name in GUARANTEES]
-        forbidden = [check for check in guarantees if check.name == "forbidden"]
-        sendable = []
-        for disclosure in owed.disclosures:
-            alone = Outgoing(
-                agent=self._agent, passages=(Passage(disclosure.example.text, disclosure.example),)
-            )
-            if not (await _run(forbidden, alone)).violations:
-                sendable.append(disclosure)
+        sendable = [
+            d for d in owed.disclosures if not await forbidden_in(d.example.text, self._agent, guarantees)
+        ]
         fallback = self._agent.fallback
         sent = f"{self.sent}\n\n" if self._journal.open_text else self.sent
         for checks, words in ((self._checks, text), (guarantees, text), (guarantees, fallback)):
@@ -141,6 +136,12 @@ class Exit:
             spent=owed.spent,
             internal_tags=self._tags,
         )
+
+
+async def forbidden_in(text: str, agent: AgentProfile, checks: Sequence[Made[ExitCheck]]) -> list[str]:
+    alone = Outgoing(agent=agent, passages=(Passage(text, Example(text=text)),))
+    checked = await _run([check for check in checks if check.name == "forbidden"], alone)
+    return [violation.quote for violation in checked.violations]
 
 
 async def _run(checks: Sequence[Made[ExitCheck]], outgoing: Outgoing, *, continues: bool = False) -> Checked:

@@ -11,6 +11,8 @@ from saywell.records import PASS, Example, MessageCase, ToolCase, Verdict, Viola
 from saywell.turn.tasks import describe
 from saywell.workshop import Made, Workshop
 
+NO_VERDICT = Violation("policy", "the review gave no usable verdict", "")
+
 
 @frozen
 class Review:
@@ -113,7 +115,7 @@ async def _hear(
     try:
         verdict = await review(case, models)
     except UnusableAnswerError:
-        return Verdict((Violation("policy", "the review gave no usable verdict", ""),), "Try again.")
+        return Verdict((NO_VERDICT,), "Try again.")
     except (ModelError, PromptError):
         raise
     except Exception as error:

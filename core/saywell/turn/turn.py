@@ -16,6 +16,7 @@ from saywell.turn.exit import Exit
 from saywell.turn.journal import Journal
 from saywell.turn.matching import Matching
 from saywell.turn.prepare import Prepared, Preparer
+from saywell.turn.review import NO_VERDICT
 from saywell.turn.runtime import Runtime, variable_values
 from saywell.turn.start import Starter
 from saywell.turn.tool_runs import ToolRunner
@@ -88,9 +89,7 @@ class Turn:
             if attempt.verdict.passed:
                 return attempt, drafting.script
             if self.report.retries >= desk.effort.retries:
-                raise GaveUp(
-                    f"The last draft was rejected, and the turn's retries ({desk.effort.retries}) are spent."
-                )
+                raise GaveUp(f"{_why(attempt)}, and the turn's retries ({desk.effort.retries}) are spent.")
             self.report.retries += 1
             script = drafting.script.corrected(desk, attempt.verdict, self.journal.open_text)
             drafting = Drafting(desk, script, prepared, streamed=streamed)
@@ -135,3 +134,9 @@ class Turn:
             )
             self.desk.warn(warning)
             self.runtime.warn_once(f"unranked {self.edition.version}", warning)
+
+
+def _why(attempt: Attempt) -> str:
+    if NO_VERDICT in attempt.verdict.violations:
+        return "The reviewing model gave no usable verdict (it may be too small, or cut off)"
+    return "The last draft was rejected"

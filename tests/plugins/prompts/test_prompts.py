@@ -118,7 +118,8 @@ async def prefixes(texts, name):
 async def test_prefixes_are_the_same_across_turns_sessions_and_processes():
     here = await prefixes(["topic3", "topic20", "Thanks"], "Jo")
     assert here == await prefixes(["topic9"], "Sam") and here[0] == 4
-    code = f"import asyncio, runpy; print(asyncio.run(runpy.run_path({__file__!r})['prefixes'](['topic1'], 'Al')))"
+    code = f"import asyncio, runpy; prefixes = runpy.run_path({__file__!r})['prefixes']\n"
+    code += "print(asyncio.run(prefixes(['topic1'], 'Al')))"
     env = os.environ | {"PYTHONHASHSEED": "7"}
     assert (
         await asyncio.to_thread(subprocess.check_output, [sys.executable, "-c", code], env=env, text=True)
