@@ -8,7 +8,7 @@ from itertools import count
 
 import httpx
 
-from tests.support.http import Chat, outcome, texts
+from tests.support.http import Chat, outcome, texts, until
 from tests.support.http_worker import Worker
 
 PATIENCE = 60
@@ -24,7 +24,6 @@ class Customer:
         self.acknowledged = []
         self.seen = []
         self.is_leaving = False
-        self.gave_up = False
 
     async def talk(self):
         names = (f"{self.name}x{number}" for number in count())
@@ -32,11 +31,7 @@ class Customer:
             for _ in range(self.chance.choice([1, 1, 1, 2])):  # A second message interrupts the turn.
                 await asyncio.sleep(self.chance.uniform(0, 0.15))
                 await self._post(f"{self.chance.choice(['refund', 'note'])} {next(names)}")
-            try:
-                await asyncio.wait_for(self._read_to_ready(), PATIENCE)
-            except TimeoutError:
-                self.gave_up = True
-                return
+            await self._read_to_ready()
 
     async def _post(self, text):
         stream = self.chance.random() < 0.5
@@ -76,19 +71,28 @@ async def kill_under_traffic(store, *, workers, kills, customers=12, seed=0):
             Customer(f"c{n}", (await fleet[0].api.chat()).session, fleet, random.Random(f"{seed} {n}"))
             for n in range(customers)
         ]
-        async with asyncio.TaskGroup() as talking:
-            for customer in crowd:
-                talking.create_task(customer.talk())
+        async with asyncio.TaskGroup() as group:
+            talks = [group.create_task(customer.talk()) for customer in crowd]
             for _ in range(kills):
-                await asyncio.sleep(chance.uniform(0.2, 1.0))
                 victim = chance.choice(fleet)
+                await _busy_moment(victim, chance)
                 await victim.kill()
                 await victim.start()
             for customer in crowd:
                 customer.is_leaving = True
+            await asyncio.wait(talks, timeout=PATIENCE)
+            for talk in talks:
+                talk.cancel()  # The audit counts what it was still waiting for.
         logs = [await customer.whole_log() for customer in crowd]
     refunds = [line.split() for worker in fleet for line in worker.printed("REFUND")]
     return _facts(crowd, logs, refunds), _faults(crowd, logs, refunds)
+
+
+async def _busy_moment(worker, chance):
+    """Counted in the worker's own steps, so that a slow machine gets the same test as a quick one."""
+    steps = len(worker.lines) + chance.randint(1, 60)
+    await until(lambda: len(worker.lines) >= steps, PATIENCE)
+    await asyncio.sleep(chance.uniform(0, 0.1))
 
 
 def _calls(logs, kind):
@@ -115,7 +119,6 @@ def _faults(crowd, logs, refunds):
     for customer, log in zip(crowd, logs, strict=True):
         stored = [event for event in log if event["source"] == "customer"]
         visible = [event for event in log if event["source"] != "system"]
-        faults[f"waits of over {PATIENCE} s"] += customer.gave_up
         faults["messages lost"] += sum(message not in stored for message in customer.acknowledged)
         faults["messages stored twice"] += len(stored) - len(set(texts(stored)))
         faults["logs out of order"] += [event["offset"] for event in log] != list(range(len(log)))

@@ -24,6 +24,7 @@ class Connection(HttpToolsProtocol):
         super().connection_made(transport)
         # asyncio does this only for sockets that it opened. Without it, small answers wait 40 ms.
         transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        transport.set_write_buffer_limits(0)  # Whatever the system has no room for starts the clock.
         self._sending.start()
 
     def connection_lost(self, exc: Exception | None) -> None:

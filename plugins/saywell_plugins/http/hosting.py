@@ -28,8 +28,10 @@ LAST_WORDS = 2
 
 async def host(service: Service) -> None:
     _allow_many_connections()
-    with _listen(service.options) as listener:
-        web = WebServer(service)
+    async with AsyncExitStack() as listening, AsyncExitStack() as upkeep:
+        listener = listening.enter_context(_listen(service.options))
+        await upkeep.enter_async_context(service.server.serving())  # Ctrl+C still stops a long indexing.
+        web = WebServer(service, upkeep)
         serving = asyncio.create_task(web.serve([listener]))
         try:
             await asyncio.shield(serving)
@@ -40,7 +42,7 @@ async def host(service: Service) -> None:
 
 
 class WebServer(uvicorn.Server):
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, upkeep: AsyncExitStack) -> None:
         connection: Any = partial(Connection, patience=service.options.client_timeout)
         config = uvicorn.Config(
             application(service),
@@ -55,11 +57,10 @@ class WebServer(uvicorn.Server):
         )
         super().__init__(config)
         self._service = service
-        self._serving = AsyncExitStack()
+        self._upkeep = upkeep
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         assert sockets
-        await self._serving.enter_async_context(self._service.server.serving())
         await super().startup(sockets)
         _announce(self._service, *sockets[0].getsockname()[:2])
 
@@ -70,7 +71,7 @@ class WebServer(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """No more requests are taken, but those who are waiting get the replies that are on their way."""
-        await self._serving.aclose()
+        await self._upkeep.aclose()  # Take up no more of other workers' turns.
         draining = asyncio.create_task(self._drain())
         try:
             await super().shutdown(sockets)
