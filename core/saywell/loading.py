@@ -58,6 +58,8 @@ class Registry:
         self._enable = [plugin for plugin in plugins if isinstance(plugin, str)]
         self._disable = disable
         self._clashes: list[str] = []
+        self._offers: list[Registration] = []
+        self._loaded: dict[int, PluginInfo] = {}
 
         found = [
             (point.dist.name if point.dist else "unknown", point) for point in entry_points(group="saywell")
@@ -65,19 +67,28 @@ class Registry:
         for distribution, point in sorted(found, key=lambda f: (f[0] != BUILT_IN, f[0], f[1].name)):
             self._add(self._describe(point.name, distribution), point.load)
         for plugin in plugins:
-            if not isinstance(plugin, str):
+            if id(plugin) in self._loaded:  # an installed plugin, given as its module
+                self._loaded[id(plugin)].status = "enabled"
+            elif not isinstance(plugin, str):
                 name = getattr(plugin, "__name__", type(plugin).__name__)
                 info = PluginInfo(name=name, distribution="given in code", status="enabled")
                 self._add(info, partial(_instance, plugin))
+        # Replacements last, so that the outcome does not depend on what the distributions are called.
+        for offer in sorted(self._offers, key=lambda offer: bool(offer.component.replaces)):
+            self._register(offer)
 
     def check(self) -> None:
         """Raise for a fault that must stop start-up, and log those that need not."""
         if not any(plugin.distribution == BUILT_IN for plugin in self.plugins):
             raise PluginError("Saywell's built-in plugins are not registered; reinstall it with pip.")
         plugin_names = {name for p in self.plugins for name in (p.name, p.distribution)}
-        component_names = {name for p in self.plugins for _, name in p.provides}
+        component_names = {offer.name for offer in self._offers if offer.plugin.distribution == BUILT_IN}
         for given, known in ((self._enable, plugin_names), (self._disable, plugin_names | component_names)):
             for name in set(given) - known:
+                for offer in (offer for offer in self._offers if offer.name == name):
+                    raise ConfigurationError(
+                        f"The {offer} is not a plugin itself; name its plugin, {offer.plugin.name!r}."
+                    )
                 raise ConfigurationError(f"No plugin called {name!r} is installed; {suggest(name, known)}")
         if self._clashes:
             raise PluginError(self._clashes[0])
@@ -131,25 +142,28 @@ class Registry:
         if info.status == "disabled":
             return
         try:
-            offers = list(self._call_hooks(load(), info))
-        except Exception as error:
+            offers = list(self._call_hooks(plugin := load(), info))
+        except (Exception, SystemExit) as error:
             described = str(error) if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
             info.error = described if described.endswith((".", "?")) else f"{described}."
             return
-        for registration in offers:
-            info.provides.append((registration.kind, registration.name))
-            self._register(registration)
+        self._loaded[id(plugin)] = info
+        self._offers += offers
+        info.provides += [(offer.kind, offer.name) for offer in offers]
 
     def _call_hooks(self, plugin: object, info: PluginInfo) -> Iterator[Registration]:
         # Checked here, not by `check_pending`, which would blame every later plugin for this one's slip.
         for name in dir(plugin):
             marked = self._manager.parse_hookimpl_opts(plugin, name)
-            if marked is not None and (marked.get("specname") or name) not in HOOKS:
-                raise PluginError(f"{name} is not a hook; {suggest(name, HOOKS)}")
+            if marked is not None and (hook_name := marked.get("specname") or name) not in HOOKS:
+                raise PluginError(f"{hook_name} is not a hook; {suggest(hook_name, HOOKS)}")
             if marked is None and name in HOOKS:
                 raise PluginError(f"{name} lacks the @hookimpl decorator")
         self._manager.register(plugin, name=f"{len(self.plugins)}:{info.name}")
-        for hook in self._manager.get_hookcallers(plugin) or ():
+        hooks = self._manager.get_hookcallers(plugin) or ()
+        if not hooks and info.distribution != BUILT_IN:
+            raise PluginError("it has no function marked @hookimpl, so it provides nothing")
+        for hook in hooks:
             for implementation in hook.get_hookimpls():
                 if implementation.plugin is plugin:
                     for component in _components(hook.name, implementation.function):
@@ -163,16 +177,19 @@ class Registry:
         if old is None:
             named[new.name] = new
         elif not new.component.replaces:
-            new.plugin.error = (
-                f"its {_noun(new.kind)} {new.name!r} has the same name as one from {old.plugin}."
-            )
-            self._clashes.append(
-                f"The {new} has the same name as one from {old.plugin}; rename it, declare it with "
-                "replaces=True, or leave one out with Server(disable=[...])."
-            )
-        elif new.plugin.status == "enabled":
+            self._clash(new, old, "rename it, declare it with replaces=True, or leave one out")
+        elif new.plugin.status != "enabled":
+            return
+        elif old.component.replaces and old.plugin.status == "enabled":
+            self._clash(new, old, "both replace it, so leave one out")
+        else:
             component = evolve(new.component, default=new.component.default or old.component.default)
             named[new.name] = evolve(new, component=component)
+
+    def _clash(self, new: Registration, old: Registration, fix: str) -> None:
+        same = f"has the same name as one from {old.plugin}"
+        new.plugin.error = f"its {_noun(new.kind)} {new.name!r} {same}."
+        self._clashes.append(f"The {new} {same}; {fix} with Server(disable=[...]).")
 
 
 def _components(hook: str, implementation: Any) -> list[Any]:

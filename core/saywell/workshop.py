@@ -1,7 +1,8 @@
 """Makes components from their registrations, and closes them when the server closes."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+import inspect
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -85,7 +86,8 @@ class Workshop:
             index=self._index,
         )
         value = call_factory(source, source.component.factory, setup, CONTRACTS[source.kind])
-        made = Made(await self.enter(value), source)
+        with _blaming(source, "opened"):
+            made = Made(await self.enter(value), source)
         if not settings:
             self._made[key] = made
         return made
@@ -113,13 +115,24 @@ def settings_for(source: Registration, given: Mapping[str, Any]) -> Any:
 def call_factory(
     source: Registration, factory: Callable[[Any], Any], argument: Any, expected: tuple[Any, ...]
 ) -> Any:
-    try:
+    with _blaming(source, "made"):
         value = factory(argument)
-    except SaywellError:
-        raise
-    except Exception as error:
-        raise PluginError(f"The {source} could not be made: {type(error).__name__}: {error}") from error
+    if inspect.iscoroutine(value):
+        value.close()
+        raise PluginError(f"The {source} has an async factory; make it plain, and connect in __aenter__.")
+    if isinstance(value, type):
+        raise PluginError(f"The {source} made the class {value.__name__}; return an instance of it.")
     if not isinstance(value, expected):
         names = " or ".join(contract.__name__ for contract in expected)
         raise PluginError(f"The {source} made a {type(value).__name__}, which is not a {names}.")
     return value
+
+
+@contextmanager
+def _blaming(source: Registration, done: str) -> Iterator[None]:
+    try:
+        yield
+    except SaywellError:
+        raise
+    except Exception as error:
+        raise PluginError(f"The {source} could not be {done}: {type(error).__name__}: {error}") from error
