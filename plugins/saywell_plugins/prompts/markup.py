@@ -60,7 +60,7 @@ def _rule(rule: Rule, with_id: bool, with_tools: bool) -> str:
     label = f"{rule.id}:" if with_id else "-"
     weight = {Weight.HIGH: " (critical)", Weight.LOW: " (minor)"}.get(rule.weight, "")
     tools = f" (tools: {', '.join(tool.name for tool in rule.tools)})" if with_tools and rule.tools else ""
-    content = rule.content.strip().replace("\n", "\n  ")
+    content = "\n    ".join(line for line in rule.content.strip().splitlines() if line.strip())
     return f"{label}{weight} {content}{tools}"
 
 

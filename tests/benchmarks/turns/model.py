@@ -18,6 +18,12 @@ def answer(request):
     properties = (request.schema or {}).get("properties", {})
     if "violations" in properties:
         return Answer({"violations": [], "corrected_reasoning": ""}, delay=DELAY)
+    if "keep" in properties:
+        return Answer({"keep": []}, delay=DELAY)
+    if "summary" in properties:
+        return Answer(
+            {"summary": "The customer asked about several orders, and all is settled. " * 20}, delay=DELAY
+        )
     said = [text for role, text in request.turns if role == "user"]
     question = (re.findall(r"<customer>(.*?)</customer>", "".join(said)) or said)[-1]
     topic = next(topic for topic in TOPICS if topic in question)

@@ -82,7 +82,7 @@ class Worker:
 
 
 def prompt_costs(worker, wire, sessions=4):
-    """For a turn of a later session: calls, KB of prompt, and KB billed if a prefix already sent counts a tenth."""
+    """A later session's calls, KB and billed KB a turn. A prefix already sent is billed a tenth."""
     wire.take_requests()
     for _ in range(sessions):
         worker.converse()
@@ -91,7 +91,8 @@ def prompt_costs(worker, wire, sessions=4):
         worker.converse()
     prompts, billed = list(map(_prompt, wire.take_requests())), 0
     for prompt in prompts:
-        billed += len(prompt) - 0.9 * max(len(commonprefix([prompt, earlier])) for earlier in sent)
+        cached = max(len(commonprefix([prompt, earlier])) for earlier in sent)  # noqa: RUF071
+        billed += len(prompt) - 0.9 * cached
         sent.append(prompt)
     turns = sessions * TURNS
     return len(prompts) / turns, sum(map(len, prompts)) / turns / 1000, billed / turns / 1000

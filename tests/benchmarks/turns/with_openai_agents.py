@@ -1,4 +1,4 @@
-"""openai-agents with an output guardrail. Both of its agents have the whole catalogue, and it stores nothing."""
+"""openai-agents with an output guardrail. Both agents have the whole catalogue. It stores nothing."""
 
 from contextlib import asynccontextmanager
 

@@ -1,4 +1,4 @@
-"""One engine in a process of its own. It holds a conversation for each number that it reads, and answers with a line."""
+"""One engine in a process of its own. For each line that it reads, it holds a conversation."""
 
 import asyncio
 import json

@@ -5,12 +5,13 @@ from itertools import product
 NAME = "Ada"
 INSTRUCTIONS = "You help the customers of an online shop with their orders. Be brief, friendly and exact."
 TOPICS = (  # noqa: SIM905
-    "order tracking, refunds, stock levels, delivery times, gift cards, returns, warranties, payment methods, "
-    "price matching, discount codes, loyalty points, account passwords, changing an address, cancelling an order, "
-    "damaged goods, missing items, size guides, store opening hours, click and collect, international shipping, "
-    "customs fees, invoices, gift wrapping, newsletters, data privacy, product reviews, pre-orders, subscriptions, "
-    "bulk orders, student discounts, recycling, assembly, repairs, spare parts, product recalls, complaints, "
-    "accessibility, instalment plans, wish lists, trade accounts"
+    "order tracking, refunds, stock levels, delivery times, gift cards, returns, warranties, payment "
+    "methods, price matching, discount codes, loyalty points, account passwords, changing an address, "
+    "cancelling an order, damaged goods, missing items, size guides, store opening hours, click and "
+    "collect, international shipping, customs fees, invoices, gift wrapping, newsletters, data privacy, "
+    "product reviews, pre-orders, subscriptions, bulk orders, student discounts, recycling, assembly, "
+    "repairs, spare parts, product recalls, complaints, accessibility, instalment plans, wish lists, "
+    "trade accounts"
 ).split(", ")
 TOOLS = {"order tracking": "track_order", "refunds": "refund_order", "stock levels": "check_stock"}
 REVIEWED_TOPICS = ("refunds", "complaints", "data privacy", "product recalls")
@@ -43,7 +44,10 @@ def topics(scale):
 
 
 def policy(topic, number):
-    return f"When the customer asks about {topic}, explain the terms in plain words, cite section {number} and promise nothing beyond it"
+    return (
+        f"When the customer asks about {topic}, explain the terms in plain words, "
+        f"cite section {number} and promise nothing beyond it"
+    )
 
 
 def responses(topic, number):
