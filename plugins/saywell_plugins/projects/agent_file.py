@@ -184,6 +184,8 @@ class AgentFile(ServerPart, AgentPart):
     MISTAKES: ClassVar = {"tools": "list each tool under the policy that says when to use it."}
 
     responses: tuple[ResponsesEntry, ...] = ()
+    fields: tuple[Reference, ...] = ()
+    """The fields that tools, retrievers and providers supply. Only `saywell check` reads it."""
     opening_disclosures: tuple[Reference, ...] = ()
     policies: tuple[PolicyEntry, ...] = ()
     observations: tuple[ObservationEntry, ...] = ()

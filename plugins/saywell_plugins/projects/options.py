@@ -25,23 +25,24 @@ explain_option = click.option(
 
 
 def model_options(command: Command) -> Command:
-    """`--model`, `--base-url` and `--api-key-env`, handed to the command in `overrides`."""
+    """`--model` and its details, handed to the command in `overrides`."""
 
     @click.option("--model", metavar="PROVIDER[:MODEL]", help="The chat model, in place of the project's.")
     @click.option("--base-url", metavar="URL", help="The server of --model.")
     @click.option("--api-key-env", metavar="NAME", help="The environment variable with the key for --model.")
+    @click.option("--timeout", type=float, metavar="SECONDS", help="How long one call to --model may take.")
     @wraps(command)
-    def with_model(model: str | None, base_url: str | None, api_key_env: str | None, **given: Any) -> Any:
+    def with_model(model: str | None, **given: Any) -> Any:
         from saywell_plugins.projects.agent_file import ModelEntry
         from saywell_plugins.projects.arguments import model_config
 
+        details = {name: given.pop(name) for name in ("base_url", "api_key_env", "timeout")}
         overrides = given.pop("overrides", {})
         if model:
-            entry = ModelEntry(model=model, base_url=base_url, api_key_env=api_key_env)
-            overrides["models"] = {"*": model_config(entry)}
-        elif base_url or api_key_env:
+            overrides["models"] = {"*": model_config(ModelEntry(model=model, **details))}
+        elif any(details.values()):
             raise p.ConfigurationError(
-                "--base-url and --api-key-env need a model: add --model compatible:NAME."
+                "--base-url, --api-key-env and --timeout need a model; add --model, as in compatible:NAME."
             )
         return command(**given, overrides=overrides)
 

@@ -1,7 +1,7 @@
 """A folder with an agent.yaml, opened as a running server and agent."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from os import PathLike
 from pathlib import Path
@@ -17,6 +17,8 @@ from saywell_plugins.projects.faults import Faults
 from saywell_plugins.projects.watching import Stamp, Watchlist
 from saywell_plugins.projects.yaml_records import read_yaml
 
+Adjust = Callable[[AgentFile], AgentFile]
+
 FILE_NAMES = ("agent.yaml", "agent.yml")
 WAYS_TO_SET_A_MODEL = (
     "set OPENAI_API_KEY or ANTHROPIC_API_KEY, or pass --model PROVIDER:MODEL "
@@ -29,16 +31,18 @@ async def open_project(
     path: str | PathLike[str] = ".",
     *,
     wrap_tool: WrapTool | None = None,
+    adjust: Adjust | None = None,
     allow_no_model: bool = False,
     **overrides: Any,
 ) -> AsyncIterator["Project"]:
     """Start the agent that an agent.yaml, or the one in a folder, declares. No model is called.
 
     `overrides` are options of `Server`. `wrap_tool` is given each tool, and returns the one to use in its
-    place. With `allow_no_model`, an agent for which no model is set answers from its exact responses.
+    place; `adjust` does the same for the file as it is read. With `allow_no_model`, an agent for which no
+    model is set answers from its exact responses.
     """
     async with AsyncExitStack() as stack:
-        project = Project(find_agent_file(Path(path)), stack, wrap_tool)
+        project = Project(find_agent_file(Path(path)), stack, wrap_tool, adjust)
         await project.start(overrides, allow_no_model=allow_no_model)
         yield project
 
@@ -65,12 +69,15 @@ class Project:
     resting_rules: tuple[str, ...]
     """Ids of the rules that never match, because their disclosures need a verdict and there is no model."""
 
-    def __init__(self, path: Path, stack: AsyncExitStack, wrap_tool: WrapTool | None) -> None:
+    def __init__(
+        self, path: Path, stack: AsyncExitStack, wrap_tool: WrapTool | None, adjust: Adjust | None
+    ) -> None:
         self.path = path
         self.has_model = True
         """False when `allow_no_model` has put the agent on the `catalogue` provider."""
         self._stack = stack
         self._wrap_tool = wrap_tool
+        self._adjust = adjust
         self._watchlist = Watchlist()
         self._code = self._serving_code = stack.enter_context(ProjectCode(self.folder))
 
@@ -105,11 +112,13 @@ class Project:
             self._adopt(await self._declare(file, self.agent))
         else:
             await self._replace_agent(file)
-        return file.differences(self._first_file, ServerPart)
+        renamed = [] if file.id == self._first_file.id else ["id"]
+        return file.differences(self._first_file, ServerPart) + renamed
 
     async def _read(self) -> AgentFile:
         self._watchlist = Watchlist()
-        return await asyncio.to_thread(read_yaml, self._watchlist.note(self.path), AgentFile)
+        file = await asyncio.to_thread(read_yaml, self._watchlist.note(self.path), AgentFile)
+        return self._adjust(file) if self._adjust else file
 
     async def _open_server(self, arguments: dict[str, Any], allow_no_model: bool) -> None:
         models = arguments["models"]

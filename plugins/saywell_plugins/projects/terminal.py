@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import warnings
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
@@ -28,7 +29,9 @@ def tell(notice: str) -> None:
 def run(work: Coroutine[Any, Any, T]) -> T:
     """Run a command's body. Ctrl-C ends it quietly, once it has cleaned up."""
     try:
-        return asyncio.run(work)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: tell(f"Warning: {message}")
+            return asyncio.run(work)
     except KeyboardInterrupt:
         raise click.exceptions.Exit(INTERRUPTED) from None
     except SaywellError as error:

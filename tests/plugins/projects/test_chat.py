@@ -139,6 +139,12 @@ def test_ctrl_c_ends_it_quietly_while_it_waits_or_answers(scripted, line):
         assert (process.wait(20), process.stderr.read()) == (130, "")
 
 
+def test_input_that_cannot_be_read_ends_it(scripted):
+    with Path(os.devnull).open("w") as write_only, cli.running("chat", scripted, stdin=write_only) as process:
+        assert process.wait(20) == 1
+        assert process.stderr.read().startswith("Error: Standard input cannot be read")
+
+
 def test_a_closed_pipe_ends_it_quietly(scripted):
     with cli.running("chat", scripted) as process:
         process.stdout.close()

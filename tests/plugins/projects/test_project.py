@@ -92,6 +92,12 @@ async def test_a_wrapped_tool_runs_in_place_of_the_real_one(tmp_path):
         assert [run.data for run in (await ask(project)).report.tools] == ["never"]
 
 
+async def test_the_file_can_be_adjusted_as_it_is_read(tmp_path):
+    options = {"models": {"*": ScriptedModel()}, "adjust": lambda file: evolve(file, on_giving_up=None)}
+    async with open_project(write_files(tmp_path, WHOLE), **options) as project:
+        assert (await ask(project)).text.endswith(project.agent.profile.fallback)
+
+
 async def test_two_projects_keep_their_own_modules_and_leave_none_behind(tmp_path):
     first, second = write_files(tmp_path / "a", WHOLE), write_files(tmp_path / "b", WHOLE)
     write_files(second, {"depot.py": "ETA = 'Monday'"})

@@ -9,6 +9,7 @@ from typing import Protocol
 
 import click
 
+from saywell import InvalidInputError
 from saywell_plugins.projects.terminal import printable, tell
 
 
@@ -46,11 +47,17 @@ class PlainScreen:
         coming: Future[str] = Future()
         coming.set_running_or_notify_cancel()
         # A daemon, since nothing can interrupt the read and Ctrl-C must not wait for it.
-        threading.Thread(target=lambda: coming.set_result(self._input.readline()), daemon=True).start()
+        threading.Thread(target=self._read_line, args=[coming], daemon=True).start()
         line = await asyncio.wrap_future(coming)
         if line.strip():
             click.echo(f"You: {printable(line.strip())}")
         return line or None
+
+    def _read_line(self, coming: Future[str]) -> None:
+        try:
+            coming.set_result(self._input.readline())
+        except OSError as error:
+            coming.set_exception(InvalidInputError(f"Standard input cannot be read: {error.strerror}."))
 
     async def reply(self, speaker: str, pieces: AsyncIterable[str]) -> None:
         lead = f"{speaker}: "

@@ -25,6 +25,10 @@ responses:
   - answers.yaml    # exact answers to common questions
   - examples.yaml   # wording that guides the model, and disclosures
 
+fields:   # what the tools supply to placeholders
+  [account_name, balance, frozen_card, unfrozen_card, moved, source_name, destination_name, available,
+   transfer_reference, disputed, merchant, dispute_reference, complaint_reference]
+
 policies:
   - id: secrets
     content: >-

@@ -97,6 +97,8 @@
     - do you have an email address
     - how can I get in touch with you
     - I need a real person
+    - connect me to a human agent
+    - I'd like to speak with somebody
     - customer support number
     - let me talk to a member of staff
     - how do I phone the bank

@@ -14,6 +14,8 @@ no_match: I'm sorry, I don't have an answer to that. You can write to us at help
 responses:
   - responses.csv
 
+fields: [eta]   # what the tools supply to placeholders, so that `saywell check` can spot a slip
+
 policies:
   - id: track-orders
     content: When asked where an order is, get its number and look it up before saying anything about it.
