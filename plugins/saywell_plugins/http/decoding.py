@@ -16,6 +16,8 @@ T = TypeVar("T")
 MAX_NESTING = 32
 MAX_NUMBER = 2**53 - 1
 """The largest that every client's JSON holds exactly."""
+NOT_BLANK = "[^\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+"""White space as Python has it, which is not quite as JSON Schema does."""
 
 
 def number(default: float, *, least: int = 0, most: int = MAX_NUMBER) -> Any:

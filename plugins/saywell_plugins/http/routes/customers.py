@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from attrs import frozen
 
 from saywell import Customer
-from saywell_plugins.http.decoding import published
+from saywell_plugins.http.decoding import NOT_BLANK, published
 from saywell_plugins.http.operations import Call, operation
 from saywell_plugins.http.refusals import Refusal
 
@@ -14,7 +14,7 @@ LOCALE = "^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*$"
 
 @frozen(kw_only=True)
 class NewCustomer:
-    name: str = published(pattern=r"\S", maxLength=200)
+    name: str = published(pattern=NOT_BLANK, maxLength=200)
     id: Annotated[str | None, "Random by default. The id of an existing customer replaces them."] = None
     locale: str | None = published(None, pattern=LOCALE)
     metadata: dict[str, Any] | None = None

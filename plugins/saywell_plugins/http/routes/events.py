@@ -6,7 +6,7 @@ from starlette.responses import Response
 from saywell import NotFoundError, Session
 from saywell.plugin import suggest
 from saywell.records import Event
-from saywell_plugins.http.decoding import number, published
+from saywell_plugins.http.decoding import NOT_BLANK, number, published
 from saywell_plugins.http.feed import EventStream, Feed, LongPoll
 from saywell_plugins.http.operations import Call, operation
 from saywell_plugins.http.refusals import Refusal
@@ -20,7 +20,7 @@ _ANY_KIND = f"({'|'.join(KINDS)}|custom)"
 
 @frozen(kw_only=True)
 class NewMessage:
-    message: str = published(pattern=r"\S")
+    message: str = published(pattern=NOT_BLANK)
     kind: Literal["message"] = "message"
     source: Annotated[Literal["customer", "human_agent"], "`human_agent` takes the session over."] = (
         "customer"

@@ -54,6 +54,8 @@ class Derived:
 def _report_content() -> dict[str, Any]:
     schema = schema_of(Derived, all_required=True)
     properties = {f.name: schema_of(f.type) for f in fields(TurnReport) if f.init} | schema["properties"]
+    pair = properties["shortlists"]["items"]["properties"]["runners_up"]["items"]
+    pair["items"] = {"anyOf": pair.pop("prefixItems")}  # Not every OpenAPI tool reads tuples.
     return {"application/json": schema | {"properties": properties, "required": list(properties)}}
 
 
