@@ -111,6 +111,12 @@ class RoutedEmbedder:
         vectors: Sequence[Vector] = await self._model.call(self._route, lambda model: model.embed(texts))
         return vectors
 
+    async def estimate(self, texts: Sequence[str]) -> Sequence[Vector] | None:
+        if not hasattr(self._model.instance, "estimate"):
+            return None
+        vectors: Sequence[Vector] | None = await self._model.call(self._route, lambda m: m.estimate(texts))
+        return vectors
+
 
 class ModelPool:
     """One model for each distinct choice on a server."""

@@ -43,6 +43,14 @@ class Embedder(Protocol):
 
 
 @runtime_checkable
+class Estimator(Protocol):
+    """An embedder may be this too. Drafts and earlier replies are then embedded only where that matters."""
+
+    async def estimate(self, texts: Sequence[str]) -> Sequence[Vector] | None:
+        """Vectors that point roughly where `embed`'s would, for far less work. None if this model cannot."""
+
+
+@runtime_checkable
 class Tokenizer(Protocol):
     async def count(self, text: str) -> int: ...
 
