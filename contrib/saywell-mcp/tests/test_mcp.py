@@ -2,8 +2,9 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from mcp import types
@@ -19,17 +20,25 @@ CONTEXT = p.ToolContext(
 )
 
 
-@pytest.fixture(scope="module")
-def url():
-    with socket.create_server(("127.0.0.1", 0)) as free:
+@contextmanager
+def serving(port=0):
+    with socket.create_server(("127.0.0.1", port)) as free:
         host, port = free.getsockname()
     with subprocess.Popen([*COMMAND, str(port)]) as server:
         for _ in range(600):
             with suppress(OSError), socket.create_connection((host, port)):
                 break
             time.sleep(0.1)
-        yield f"http://{host}:{port}/mcp"
-        server.kill()
+        try:
+            yield f"http://{host}:{port}/mcp"
+        finally:
+            server.kill()
+
+
+@pytest.fixture(scope="module")
+def url():
+    with serving() as url:
+        yield url
 
 
 async def run(tool, **arguments):
@@ -90,6 +99,17 @@ async def test_a_crash_leaves_the_outcome_unknown_and_the_command_starts_again_w
     assert [run.status for run in reply.report.tools] == ["unknown"]
     assert "SHOP_KEY" in variables
     assert "OPENAI_API_KEY" not in variables
+
+
+async def test_a_server_that_goes_down_fails_its_calls_until_it_is_back():
+    with serving() as url:
+        async with connect(url, read_only=["crash"]) as shop:
+            assert (await run(shop["crash"])).failed
+            assert await run(shop["refund"], order_id=7) == p.ToolResult(
+                "The tool could not be reached.", failed=True
+            )
+            with serving(urlsplit(url).port):
+                assert not (await run(shop["refund"], order_id=7)).failed
 
 
 async def test_the_applications_own_errors_come_out_unwrapped(url):
