@@ -46,6 +46,12 @@ class RelevanceSelector:
             own_texts=own_texts,
         )
 
+    async def vectors_of(
+        self, entries: Sequence[Entry], embedder: Embedder, vectors: VectorStore
+    ) -> Mapping[str, Mapping[str, Vector]]:
+        contents = await asyncio.to_thread(_Contents, entries)
+        return contents.by_entry(await kept_vectors(contents.by_key, embedder, vectors))
+
 
 async def _keep(
     store: VectorStore, namespace: str, rows: Mapping[str, int], vector_at: Callable[[int], Vector]
@@ -67,6 +73,9 @@ class _Contents:
         self.by_key = {key: text for text, key in self._text_keys.items()}
         self.keys = {id: key_of(id, *texts) for id, texts in self._texts.items()}
         self.rows = {key: row for row, key in enumerate(self.keys.values())}
+
+    def by_entry(self, vectors: Mapping[str, Vector]) -> dict[str, dict[str, Vector]]:
+        return {id: {text: vectors[self._text_keys[text]] for text in own} for id, own in self._texts.items()}
 
     def fit(self, vectors: Mapping[str, Vector]) -> Scorer:
         texts = list(self._texts.values())
