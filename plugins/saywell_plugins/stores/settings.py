@@ -12,3 +12,5 @@ class StoreSettings:
 class PostgresSettings(StoreSettings):
     connections: int = field(default=4, validator=[ge(1), le(100)])
     """How many calls may run at once. One more connection listens for other workers."""
+    create: bool = True
+    """Whether to make the tables in a database that has none."""

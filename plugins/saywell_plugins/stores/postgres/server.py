@@ -1,5 +1,6 @@
 from contextlib import AsyncExitStack
 
+from saywell import StoreError
 from saywell_plugins.stores.connection import Connection
 from saywell_plugins.stores.database import UPKEEP_TIMEOUT, Database
 from saywell_plugins.stores.lanes import Lanes
@@ -17,6 +18,7 @@ class Postgres(Database):
 
     def __init__(self, url: str, settings: PostgresSettings) -> None:
         super().__init__()
+        self._may_create = settings.create
         address = Address(url, settings.timeout)
         self._presence = Presence(address, self.worker, self.waiters)
         pool = [PostgresConnection(address, self.worker, self._presence) for _ in range(settings.connections)]
@@ -25,7 +27,15 @@ class Postgres(Database):
     async def open(self, closing: AsyncExitStack) -> None:
         await closing.enter_async_context(self._presence)
         await closing.enter_async_context(self._writers)
+        if not self._may_create:
+            await self.read(_require_tables)
         await self._writers.run(_migrate_alone, atomic=True, timeout=UPKEEP_TIMEOUT)
+
+
+def _require_tables(db: Connection) -> None:
+    [[found]] = db.run("SELECT to_regclass('saywell_format') IS NOT NULL")
+    if not found:
+        raise StoreError("There is no store in that database; check its name and schema in the URL.")
 
 
 def _migrate_alone(db: Connection) -> None:
