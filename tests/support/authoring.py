@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from saywell.cli import main
 from tests.support.cli import write_files
+from tests.support.wire import KEY
 
 SHOP = {
     "agent.yaml": """
@@ -64,6 +65,17 @@ SHOP = {
 @pytest.fixture
 def shop(tmp_path):
     return write_files(tmp_path / "shop", SHOP)
+
+
+@pytest.fixture(autouse=True)
+def wire_key(monkeypatch):
+    monkeypatch.setenv("WIRE_KEY", KEY)
+
+
+def on(wire, provider="compatible"):
+    """The options that put a command on a loopback server."""
+    config = wire.config(provider)
+    return "--model", config.model, "--base-url", config.base_url, "--api-key-env", "WIRE_KEY"
 
 
 def saywell(*arguments, input=None):

@@ -14,6 +14,7 @@ from saywell_plugins.projects import open_project
 from saywell_plugins.projects.explaining import records
 from tests.support import authoring
 from tests.support.authoring import append, replace, saywell, saywell_json
+from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
 
 shop = authoring.shop
 
@@ -88,7 +89,7 @@ def test_no_store_is_ever_made(shop, tmp_path, command):
 def test_the_store_is_read_with_no_project_no_key_and_no_retention(shop, tmp_path):
     append(shop / "agent.yaml", "store: sqlite:///chats.db")
     (report,) = talk(shop, ["hi"], ["Hello."])
-    append(shop / "agent.yaml", "retention_days: 0\nmodels: {model: openai, api_key_env: NOT_SET}")
+    append(shop / "agent.yaml", "retention_days: 0\nmodel: {model: openai, api_key_env: NOT_SET}")
     (shop / "tools.py").write_text("raise SystemExit")
     assert report.turn_id in saywell("audit", shop).stdout
     assert report.turn_id in saywell("audit", tmp_path, "--store", f"sqlite:///{shop}/chats.db").stdout
@@ -131,3 +132,11 @@ def test_erasing_by_session_and_by_age(shop, monkeypatch):
 )
 def test_unclear_requests_are_refused(arguments):
     assert saywell(*arguments).exit_code == 2
+
+
+def test_an_empty_postgres_database_is_left_empty(shop, postgres_url):  # noqa: F811
+    for _ in range(2):
+        assert "There is no store in that database" in saywell("audit", shop, "--store", postgres_url).stderr
+    append(shop / "agent.yaml", f"store: '{postgres_url}'")
+    (report,) = talk(shop, ["hi"], ["Hello."])
+    assert report.turn_id in saywell("audit", shop).stdout

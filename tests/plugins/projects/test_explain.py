@@ -25,7 +25,7 @@ def test_the_overview_names_the_relevant_response_that_a_missing_field_kept_out(
 
 
 def test_it_needs_no_key_and_leaves_the_store_alone(shop, tmp_path):
-    append(shop / "agent.yaml", "models: {model: anthropic, api_key_env: NOT_SET}\nretention_days: 1")
+    append(shop / "agent.yaml", "model: {model: anthropic, api_key_env: NOT_SET}\nretention_days: 1")
     assert saywell("explain", shop, "hello").exit_code == 0
     assert not list(tmp_path.rglob("sessions.db"))
 

@@ -9,7 +9,7 @@ from attrs import evolve
 
 import saywell as p
 from saywell.records import Completion, Request
-from saywell_plugins.projects.agent_file import AgentFile, ModelEntry
+from saywell_plugins.projects.agent_file import AgentFile
 from saywell_plugins.projects.arguments import server_arguments
 from saywell_plugins.projects.code import ProjectCode
 from saywell_plugins.projects.faults import Faults
@@ -17,9 +17,7 @@ from saywell_plugins.projects.project import FILE_NAMES, Project, find_agent_fil
 from saywell_plugins.projects.yaml_records import read_yaml
 
 NO_MODEL = "catalogue"
-SCRATCH_STORE = "memory://"
-"""Sessions stay in memory. Unlike plain `memory`, the vectors that are kept on disk still serve."""
-_BUILT_IN_STORES = ("sqlite", "postgresql", "postgres")
+_POSTGRES = ("postgresql", "postgres")
 
 
 class Understudy:
@@ -34,9 +32,8 @@ def open_trial(
 ) -> AbstractAsyncContextManager[Project]:
     """The project on its own model, with its real store left alone."""
     file = read_yaml(find_agent_file(path), AgentFile)
-    store = "memory" if file.store == "memory" else SCRATCH_STORE
     allow_no_model = _provider(file, overrides) == NO_MODEL
-    return open_project(path, allow_no_model=allow_no_model, **overrides, **options, store=store)
+    return open_project(path, allow_no_model=allow_no_model, **overrides, **options, store="memory")
 
 
 def open_rehearsal(
@@ -63,8 +60,8 @@ async def open_records(path: Path, overrides: Mapping[str, Any]) -> AsyncIterato
 
 
 def _provider(file: AgentFile, overrides: Mapping[str, Any]) -> str | None:
-    entries = {"*": file.models} if isinstance(file.models, ModelEntry) else file.models
-    writer = overrides.get("models", {}).get("*") or entries.get("react") or entries.get("*")
+    in_file = file.models.get("react") or file.models.get("*") or file.model
+    writer = overrides.get("models", {}).get("*") or in_file
     return getattr(writer, "model", None)
 
 
@@ -84,11 +81,13 @@ def _store_arguments(path: Path, overrides: Mapping[str, Any], code: ProjectCode
             file,
             store=whole.store,
             settings={name: settings for name, settings in whole.settings.items() if name == scheme},
-            plugins=() if scheme in _BUILT_IN_STORES else whole.plugins,
+            plugins=() if scheme in ("sqlite", *_POSTGRES) else whole.plugins,
         )
     arguments = server_arguments(file, code, overrides, faults)
     faults.raise_any()
     _require_store(arguments["store"], Path(arguments["home"]))
+    if (scheme := (arguments["store"] or "").partition(":")[0]) in _POSTGRES:
+        arguments["settings"].setdefault(scheme, {})["create"] = False
     return {name: arguments[name] for name in ("home", "store", "settings", "plugins")}
 
 

@@ -33,9 +33,7 @@ class Reason:
 def rule_reasons(report: TurnReport) -> dict[str, str]:
     """Of the rules that were matched or judged."""
     return {
-        r.id: _rule_reason(r, report)
-        for r in report.rules
-        if r.matched or _verdict(r, report) != "not_judged"
+        r.id: rule_reason(r, report) for r in report.rules if r.matched or _verdict(r, report) != "not_judged"
     }
 
 
@@ -44,7 +42,7 @@ def _verdict(fate: RuleFate, report: TurnReport) -> str:
     return "not_judged" if fate.reason == "model" and not report.turn_id else fate.reason
 
 
-def _rule_reason(fate: RuleFate, report: TurnReport) -> str:
+def rule_reason(fate: RuleFate, report: TurnReport) -> str:
     return _RULE_REASONS.get((_verdict(fate, report), fate.matched), fate.reason)
 
 
@@ -154,7 +152,7 @@ def _by_rules(fate: Fate, report: TurnReport) -> Reason:
             "To offer it, list it under a policy's `canned_responses`.",
         )
     rules = [rule for rule in report.rule_fates() if rule.id in fate.because]
-    states = "; ".join(f"{rule.id} was {_rule_reason(rule, report)}" for rule in rules)
+    states = "; ".join(f"{rule.id} was {rule_reason(rule, report)}" for rule in rules)
     if any(rule.reason == "not_discovered" for rule in rules):
         fix = "Add a signal like the message to the rule."
     elif all(_verdict(rule, report) == "not_judged" for rule in rules):

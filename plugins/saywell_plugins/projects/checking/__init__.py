@@ -1,0 +1,1 @@
+"""Faults in a project that loads, found before a customer meets them. No model is called."""
