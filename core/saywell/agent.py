@@ -26,7 +26,7 @@ from saywell.records import (
 )
 from saywell.session import Session
 from saywell.turn.check import reviewer_examples
-from saywell.turn.exit import forbidden_in
+from saywell.turn.exit_checks import forbidden_in
 from saywell.turn.rehearsal import read_history, rehearse
 from saywell.turn.review import Panel
 from saywell.turn.runtime import Runtime

@@ -31,7 +31,7 @@ from saywell.records import (
 )
 from saywell.tools import tool
 from saywell.turn.runtime import Runtime
-from saywell.validation import check_rule
+from saywell.validation import check_disclosures, check_rule
 
 logger = logging.getLogger("saywell.files")
 
@@ -81,19 +81,19 @@ class Authoring:
     ) -> CannedResponse:
         """Add approved wording: an example for the writer and reviewer or, if `exact`, text to insert."""
         refuse_unknown(options, ResponseOptions)
-        return self._editor.add_response(_response({**options, "template": template}))
+        return (await self._editor.when_free()).add_response(_response({**options, "template": template}))
 
     async def update_canned_response(
         self, response: Response, *, template: str | None = None, **changes: Unpack[ResponseOptions]
     ) -> CannedResponse:
         """Change a response's template or options. Its id stays."""
         refuse_unknown(changes, ResponseOptions)
-        current = self._editor.response(id_of(response))
+        current = (await self._editor.when_free()).response(id_of(response))
         fixed = {"id": current.id, "template": current.template if template is None else template}
         return self._editor.replace_response(_response({**asdict(current), **changes, **fixed}))
 
     async def delete_canned_response(self, response: Response) -> None:
-        self._editor.remove_response(id_of(response))
+        (await self._editor.when_free()).remove_response(id_of(response))
 
     async def load_responses(
         self, path: str | PathLike[str], *, reader: str | None = None, **options: Any
@@ -119,19 +119,19 @@ class Authoring:
     ) -> RuleHandle:
         """Add a rule in plain language."""
         made = tuple(given if isinstance(given, Tool) else tool(given) for given in listed(tools, "tools"))
-        return self._add_rule(evolve(_rule(content, options), tools=made))
+        return await self._add_rule(evolve(_rule(content, options), tools=made))
 
     async def create_observation(self, condition: str, **options: Unpack[RuleOptions]) -> RuleHandle:
         """Name a situation, for its triggers and relations. The writer is never shown it."""
-        return self._add_rule(evolve(_rule(condition, options), is_observation=True))
+        return await self._add_rule(evolve(_rule(condition, options), is_observation=True))
 
     async def delete_rule(self, rule: RuleHandle | str) -> None:
         """Delete a policy or an observation."""
-        self._editor.remove_rule(id_of(rule))
+        (await self._editor.when_free()).remove_rule(id_of(rule))
 
     async def create_term(self, name: str, description: str, synonyms: Sequence[str] = ()) -> Term:
         term = configured({"name": name, "description": description, "synonyms": synonyms}, Term, "The term")
-        self._editor.add_term(term)
+        (await self._editor.when_free()).add_term(term)
         return term
 
     async def create_variable(
@@ -144,26 +144,31 @@ class Authoring:
     ) -> VariableHandle:
         """Declare a value kept for each customer. `load` fetches it each turn for those with none stored."""
         load = load and callback(load, "A variable's `load`")
-        self._editor.add_variable(Variable(name=name, description=description, default=default, load=load))
+        (await self._editor.when_free()).add_variable(
+            Variable(name=name, description=description, default=default, load=load)
+        )
         return VariableHandle(name, self._runtime)
 
     async def attach_retriever(self, retriever: Retriever | str, **settings: Any) -> None:
         """Run a function, or a registered retriever, on every turn."""
-        self._editor.add_retriever(await make_retriever(retriever, settings, self._runtime))
+        made = await make_retriever(retriever, settings, self._runtime)
+        (await self._editor.when_free()).add_retriever(made)
 
     async def set_opening_disclosures(self, disclosures: Sequence[Response]) -> None:
         """Have each session's first reply begin with these responses."""
-        self._editor.set_opening_disclosures(ids_of(disclosures, "disclosures"))
+        ids = ids_of(disclosures, "disclosures")
+        await check_disclosures(ids, self._runtime)
+        (await self._editor.when_free()).set_opening_disclosures(ids)
 
     @asynccontextmanager
     async def editing(self, *, clear: bool = False) -> AsyncIterator[None]:
         """Changes made inside go live together, or not at all. With `clear` they start from nothing."""
-        with self._editor.batch(clear=clear):
+        async with self._editor.batch(clear=clear):
             yield
 
-    def _add_rule(self, rule: Rule) -> RuleHandle:
-        check_rule(rule, self._runtime)
-        return RuleHandle(self._editor.add_rule(rule).id, self._runtime)
+    async def _add_rule(self, rule: Rule) -> RuleHandle:
+        await check_rule(rule, self._runtime)
+        return RuleHandle((await self._editor.when_free()).add_rule(rule).id, self._runtime)
 
 
 def _response(options: dict[str, Any]) -> CannedResponse:

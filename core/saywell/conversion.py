@@ -1,7 +1,9 @@
 """Plain data to records and back. Strict: nothing is coerced, and unknown keys are errors."""
 
+import dataclasses
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal, InvalidOperation
 from enum import Enum, IntEnum
@@ -12,17 +14,23 @@ from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 from uuid import UUID
 
+import attrs
 import cattrs
 from cattrs.cols import is_sequence
 from cattrs.strategies import configure_tagged_union
 from cattrs.v import format_exception
 
 from saywell.errors import ConfigurationError, InvalidInputError
-from saywell.records import Event, compact_json
+from saywell.records import Event, ToolFinished, compact_json
 
 T = TypeVar("T")
 
 MAX_DEPTH = 100
+_TAG = "$saywell_type"
+_TYPED_FIELDS: Mapping[str, Any] = {"decimal": Decimal, "date": date, "datetime": datetime, "time": time}
+_TAGGERS = dict.fromkeys(
+    _TYPED_FIELDS.values(), lambda value: {_TAG: [type(value).__name__.lower(), str(value)]}
+)
 _JSON_SCALARS = frozenset({str, int, bool, NoneType})
 
 
@@ -44,8 +52,11 @@ def configured(data: object, cls: type[T], what: str) -> T:
         raise ConfigurationError(str(error)) from None
 
 
-def plain(value: Any, depth: int = 0) -> Any:
-    """A copy of records, or of anything a tool may return, that JSON can hold."""
+def plain(value: Any, special: Mapping[type, Callable[[Any], Any]] | None = None, depth: int = 0) -> Any:
+    """A copy of records, or of anything a tool may return, that JSON can hold.
+
+    `special` converts the types that are to be treated otherwise.
+    """
     kind = type(value)
     if kind in _JSON_SCALARS:
         return value
@@ -54,16 +65,29 @@ def plain(value: Any, depth: int = 0) -> Any:
     if depth > MAX_DEPTH:
         raise InvalidInputError(f"The data is nested more than {MAX_DEPTH} deep, or holds itself.")
     if kind is dict:
-        return {k if type(k) is str else str(plain(k)): plain(v, depth + 1) for k, v in value.items()}
+        return {
+            k if type(k) is str else str(plain(k)): plain(v, special, depth + 1) for k, v in value.items()
+        }
     if kind is list or kind is tuple:
-        return [plain(item, depth + 1) for item in value]
+        return [plain(item, special, depth + 1) for item in value]
+    if special and kind in special:
+        return special[kind](value)
+    if special and (parts := _parts(value)) is not None:
+        return plain(parts, special, depth + 1)
     return plain(
-        _other(value) if isinstance(value, str | float) else _converter.unstructure(value), depth + 1
+        _other(value) if isinstance(value, str | float) else _converter.unstructure(value), None, depth + 1
     )
+
+
+def storable_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A tool's fields as they will come back from a store, so that a resumed turn renders them the same."""
+    return dict(plain(dict(fields), dict.fromkeys(_TYPED_FIELDS.values(), lambda value: value)))
 
 
 def dump(record: object) -> str:
     """A record as JSON, for a store. An event comes back from `load_event`, anything else from `load`."""
+    if isinstance(record, ToolFinished) and record.fields:
+        record = attrs.evolve(record, fields=plain(dict(record.fields), _TAGGERS))
     is_event = isinstance(record, Event)
     return compact_json(_converter.unstructure(record, Event if is_event else None))
 
@@ -73,7 +97,31 @@ def load(text: str, cls: type[T]) -> T:
 
 
 def load_event(text: str) -> Event:
-    return load(text, Event)  # type: ignore[arg-type]
+    event: Event = load(text, Event)  # type: ignore[arg-type]
+    if isinstance(event, ToolFinished) and _TAG in text:
+        return attrs.evolve(event, fields=json.loads(compact_json(event.fields), object_hook=_untagged))
+    return event
+
+
+def _untagged(found: dict[str, Any]) -> Any:
+    match found.get(_TAG):
+        case [str(name), str(text)] if name in _TYPED_FIELDS and len(found) == 1:
+            with suppress(ValueError, InvalidOperation):
+                return Decimal(text) if name == "decimal" else _TYPED_FIELDS[name].fromisoformat(text)
+    return found
+
+
+def _parts(value: Any) -> dict[str, Any] | list[Any] | None:
+    """What a record or collection holds, not yet converted."""
+    if attrs.has(type(value)):
+        return attrs.asdict(value, recurse=False)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if hasattr(value, "model_dump"):
+        return dict(value.model_dump())
+    if isinstance(value, Mapping) or hasattr(value, "_asdict"):
+        return dict(value) if isinstance(value, Mapping) else value._asdict()
+    return None
 
 
 def _describe(error: BaseException, cls: type | None) -> str:
@@ -115,7 +163,7 @@ def _number(value: Any, cls: type) -> Any:
 
 def _decimal(value: Any, _: type) -> Decimal:
     try:
-        if (number := Decimal(str(value))).is_finite():
+        if (number := Decimal(str(value))).is_finite() and abs(number.adjusted()) < 100:
             return number
     except InvalidOperation:
         pass

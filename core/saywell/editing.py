@@ -1,8 +1,9 @@
 """Changes to an agent's catalogue. Each is checked as it is made, and turns see only whole versions."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from copy import copy
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ from saywell.templates import Templates, template_fault
 
 T = TypeVar("T")
 Identified = TypeVar("Identified", CannedResponse, Rule)
+_OWN_BATCHES: ContextVar[tuple[asyncio.Event, ...]] = ContextVar("own_batches", default=())
 
 
 @define
@@ -39,7 +41,8 @@ class CatalogueEditor:
         self._contents = _Contents()
         self._snapshot: Catalogue | None = None
         self._pinned: Catalogue | None = None
-        self._open_batches = 0
+        self._base = _Contents()
+        self._batch_ended: asyncio.Event | None = None
 
     @property
     def catalogue(self) -> Catalogue:
@@ -51,23 +54,37 @@ class CatalogueEditor:
             self._snapshot = Catalogue(**contents)
         return self._snapshot
 
-    @contextmanager
-    def batch(self, *, clear: bool = False) -> Iterator[None]:
+    def keep_as_base(self) -> None:
+        """What is there now was declared with the agent itself, and so survives `clear`."""
+        self._base = _Contents(**self._contents.copies())
+
+    async def when_free(self) -> "CatalogueEditor":
+        """Waits out another task's batch, whose failure would otherwise undo this task's change."""
+        while self._batch_ended and self._batch_ended not in _OWN_BATCHES.get():
+            await self._batch_ended.wait()
+        return self
+
+    @asynccontextmanager
+    async def batch(self, *, clear: bool = False) -> AsyncIterator[None]:
         """Changes made inside go live together at the end, or not at all."""
+        await self.when_free()
+        is_outermost = self._batch_ended is None
+        ended = self._batch_ended = self._batch_ended or asyncio.Event()
+        own = _OWN_BATCHES.set((*_OWN_BATCHES.get(), ended))
         self._pinned = self.catalogue
-        self._open_batches += 1
         before = _Contents(**self._contents.copies())
         if clear:
-            self._contents = _Contents()
+            self._contents = _Contents(**self._base.copies())
         try:
             yield
         except BaseException:
             self._contents = before
             raise
         finally:
-            self._open_batches -= 1
-            if not self._open_batches:
-                self._pinned = self._snapshot = None
+            _OWN_BATCHES.reset(own)
+            if is_outermost:
+                self._pinned = self._snapshot = self._batch_ended = None
+                ended.set()
 
     def response(self, response_id: str) -> CannedResponse:
         return _find(self._contents.responses, response_id, "canned response")
@@ -102,7 +119,7 @@ class CatalogueEditor:
             return done
 
         examined = await asyncio.to_thread(each, self._examined, responses)
-        with self.batch():
+        async with self.batch():
             before = set(self._contents.files.get(file, ()))
             self._contents.responses = {k: v for k, v in self._contents.responses.items() if k not in before}
             # Variants go last, so that a row may name one further down.

@@ -25,24 +25,25 @@ class RuleHandle:
 
     async def prioritize_over(self, *others: "RuleHandle | str") -> None:
         """While this rule is matched, the others are neither matched nor shown."""
-        self._extend("outranks", map(id_of, others))
+        await self._extend("outranks", map(id_of, others))
 
     async def depend_on(self, *others: "RuleHandle | str") -> None:
         """This rule is matched and shown only while all the others are matched."""
-        self._extend("depends_on", map(id_of, others))
+        await self._extend("depends_on", map(id_of, others))
 
     async def entail(self, *others: "RuleHandle | str") -> None:
         """While this rule is matched, so are the others."""
-        self._extend("entails", map(id_of, others))
+        await self._extend("entails", map(id_of, others))
 
     async def attach_retriever(self, retriever: Retriever | str, **settings: Any) -> None:
         """Run a function, or a registered retriever, on turns when this rule is matched."""
-        self._extend("retrievers", [await make_retriever(retriever, settings, self._runtime)])
+        await self._extend("retrievers", [await make_retriever(retriever, settings, self._runtime)])
 
-    def _extend(self, name: str, more: Iterable[Any]) -> None:
+    async def _extend(self, name: str, more: Iterable[Any]) -> None:
+        editor = await self._runtime.editor.when_free()
         present = getattr(self.rule, name)
         changes: dict[str, Any] = {name: (*present, *(item for item in more if item not in present))}
-        self._runtime.editor.replace_rule(evolve(self.rule, **changes))
+        editor.replace_rule(evolve(self.rule, **changes))
 
 
 @frozen

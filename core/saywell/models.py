@@ -56,9 +56,7 @@ class Model:
             async with asyncio.timeout(self.config.timeout):
                 return await self._with_retries(route, attempt, may_retry)
         except TimeoutError:
-            problem = (
-                f"no answer within {self.config.timeout:g} s; check the server, or raise ModelConfig.timeout."
-            )
+            problem = f"no answer within {self.config.timeout:g} s; check the server, or raise the timeout."
             kind = ModelError
         except Exception as error:
             problem = str(error) if isinstance(error, SaywellError) else f"{type(error).__name__}: {error}"

@@ -7,7 +7,6 @@ from saywell.errors import suggest
 from saywell.hookspecs import hookimpl
 from saywell.loading import PluginInfo, installed_plugins
 from saywell.schemas import schema_of
-from saywell.templates import template_fault
 
 __all__ = [
     "Component",
@@ -24,5 +23,4 @@ __all__ = [
     "schema_of",
     "structure",
     "suggest",
-    "template_fault",
 ]

@@ -24,7 +24,7 @@ from saywell.services import BuilderChoice, Routes, Services
 from saywell.templates import Templates
 from saywell.turn.review import Panel
 from saywell.turn.runtime import OnGivingUp, Runtime
-from saywell.validation import check_agent
+from saywell.validation import check_agent, check_disclosures
 from saywell.workshop import Workshop
 
 
@@ -129,9 +129,10 @@ async def start_agent(name: str, instructions: str, options: AgentOptions, servi
         on_giving_up=on_giving_up and callback(on_giving_up, "on_giving_up"),
     )
     await check_agent(runtime)
-    runtime.editor.set_opening_disclosures(
-        [runtime.editor.add_response(_opening(given)).id for given in opening]
-    )
+    opening_ids = [runtime.editor.add_response(_opening(given)).id for given in opening]
+    await check_disclosures(opening_ids, runtime)
+    runtime.editor.set_opening_disclosures(opening_ids)
+    runtime.editor.keep_as_base()
     return runtime
 
 

@@ -4,6 +4,8 @@ import asyncio
 import inspect
 import re
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 from typing import Any, NotRequired, TypedDict, get_type_hints, overload
 
@@ -69,7 +71,7 @@ def _make_tool(function: Function, *, consequential: bool, name: str | None, tim
 
     async def run(context: ToolContext, arguments: Mapping[str, Any]) -> ToolResult:
         call = partial(function, *([context] if takes_context else []), **arguments)
-        result = await (call() if inspect.iscoroutinefunction(function) else asyncio.to_thread(call))
+        result = await (call() if inspect.iscoroutinefunction(function) else _in_own_thread(call))
         if inspect.isawaitable(result):
             result = await result
         return result if isinstance(result, ToolResult) else ToolResult(result)
@@ -84,6 +86,15 @@ def _make_tool(function: Function, *, consequential: bool, name: str | None, tim
         timeout=timeout,
         function=function,
     )
+
+
+async def _in_own_thread(call: Callable[[], Any]) -> Any:
+    """Not in the loop's shared pool, where slow tools would hold up every session's embedding."""
+    executor = ThreadPoolExecutor(1, "saywell-tool")
+    try:
+        return await asyncio.get_running_loop().run_in_executor(executor, copy_context().run, call)
+    finally:
+        executor.shutdown(wait=False)
 
 
 def _schema(

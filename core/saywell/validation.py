@@ -2,12 +2,13 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from saywell.errors import ConfigurationError, SaywellWarning
 from saywell.limits import MAX_ID, MAX_INSTRUCTIONS, check_locale, check_text
 from saywell.records import Effort, Route, Rule
-from saywell.turn.exit import forbidden_in
+from saywell.turn.exit_checks import forbidden_in
 from saywell.turn.runtime import Runtime
 
 
@@ -38,7 +39,17 @@ async def check_agent(runtime: Runtime) -> None:
         warnings.warn(warning, SaywellWarning, stacklevel=4)
 
 
-def check_rule(rule: Rule, runtime: Runtime) -> None:
+async def check_disclosures(response_ids: Iterable[str], runtime: Runtime) -> None:
+    for response in map(runtime.editor.response, response_ids):
+        wording = re.sub(r"\{[{%#].*?[}%#]\}", "\N{OBJECT REPLACEMENT CHARACTER}", response.template)
+        for quote in await forbidden_in(wording, runtime.profile, runtime.services.exit_checks):
+            raise ConfigurationError(
+                f"The disclosure {response.id!r} holds the forbidden {quote!r}; change one."
+            )
+
+
+async def check_rule(rule: Rule, runtime: Runtime) -> None:
+    await check_disclosures(rule.disclosures, runtime)
     if not runtime.has_model:
         if rule.disclosures and not rule.matcher:
             raise ConfigurationError(

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 import saywell as p
-from saywell.testing import ScriptedModel, call, reject, say
+from saywell.testing import ScriptedModel, Step, call, reject, say
 from saywell.turn.sentences import first_sentence_end
 from tests.support.agents import recording_tool, streamed
 
@@ -196,3 +196,17 @@ async def test_a_tool_can_ask_for_staff(open_agent):
     await agent.create_policy("Escalate", tools=[tool])
     session = await agent.create_session()
     assert [(await session.send("Human")).outcome for _ in range(2)] == ["delivered", "handed_off"]
+
+
+async def test_a_question_is_still_answered_if_staff_come_and_go_during_its_tool(open_server):
+    async def look_up():
+        await session.take_over()
+
+    server = await open_server(ScriptedModel([Step("Let me check.") + call("look_up"), "It is on its way."]))
+    agent = await server.create_agent("Ada", "Help.")
+    await agent.create_policy("Look", tools=[look_up])
+    session = await agent.create_session()
+    assert (await session.send("Where is it?")).outcome == "handed_off"
+    await session.hand_back()
+    await server.idle()
+    assert (await session.events())[-2].text == "It is on its way."

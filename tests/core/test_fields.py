@@ -1,4 +1,7 @@
+import asyncio
+from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 
 import pytest
 
@@ -6,7 +9,7 @@ import saywell as p
 from saywell.records import UserMessage
 from saywell.templates import Templates
 from saywell.testing import ScriptedModel, call, match
-from tests.support.agents import ask, plugin, recording_tool, shown
+from tests.support.agents import ask, plugin, ran, recording_tool, shown
 
 
 def with_fields(**fields):
@@ -142,7 +145,7 @@ async def test_a_policys_provider_and_retriever_run_at_turn_time_only_when_it_ma
     await policy.attach_retriever(retriever)
     await agent.create_canned_response("It is {{ fee }}.", id="fee", field_dependencies=["fee"])
     assert (shown(await ask(agent, "one")), shown(await ask(agent, "two"))) == ([], ["fee"])
-    assert sorted(runs) == [("provider", "two"), ("retriever", "two")]
+    assert sorted(runs) == [("provider", "two"), ("provider", "two"), ("retriever", "two")]
 
 
 async def test_a_provider_that_fails_leaves_its_fields_absent(open_agent):
@@ -224,3 +227,53 @@ async def test_filters_follow_the_customers_locale(open_agent):
     await agent.create_canned_response("{{ fee | money('EUR') }}, {{ due | date }}, {{ gone | date }}")
     report = await agent.preview("Hi", locale="de", fields={"fee": 1234.5, "due": date(2027, 3, 1)})
     assert report.shortlist().shown[0].text == "1.234,50\xa0€, 1. März 2027, {{ gone | date }}"
+
+
+async def test_providers_and_variables_are_fetched_again_after_tools(open_agent):
+    async def provider():
+        return {"balance": 500 - 200 * len(ran(tool))}
+
+    async def load():
+        return len(ran(tool))
+
+    tool = recording_tool(consequential=True)
+    agent = await open_agent(model := ScriptedModel([call(tool), "[[say:now]]"]))
+    await agent.create_variable("payments", load=load)
+    await agent.create_policy(
+        "Pay", tools=[tool], matcher=p.MATCH_ALWAYS, canned_response_field_provider=provider
+    )
+    await agent.create_canned_response(
+        "{{ balance }} after {{ std.variables.payments }}.", id="now", exact=True
+    )
+    assert (await ask(agent)).text == "300 after 1."
+    assert "payments: 1" in model.requests[-1].text
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+async def test_fields_keep_their_types_when_a_turn_is_read_back_from_the_store(open_agent, interrupted):
+    @dataclass
+    class Order:
+        price: Decimal
+        due: date
+
+    async def look_up():
+        if interrupted:
+            await session.post("Thanks")
+        return with_fields(order=Order(Decimal("3"), date(2027, 1, 4)))
+
+    agent = await open_agent(ScriptedModel([call("look_up"), "[[say:two]]"]))
+    await agent.create_policy("Look", tools=[look_up])
+    await agent.create_canned_response(
+        "{{ order.price * 2 }} on {{ order.due.strftime('%A') }}.", id="two", exact=True
+    )
+    session = await agent.create_session()
+    assert (await session.send("Hi")).text == "6 on Monday."
+
+
+async def test_a_retriever_that_leaks_a_cancellation_has_only_failed(open_agent):
+    async def retriever():
+        raise asyncio.CancelledError
+
+    agent = await open_agent(ScriptedModel(["Hi."]))
+    await agent.attach_retriever(retriever)
+    assert (await ask(agent)).text == "Hi."

@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import pytest
@@ -231,3 +232,21 @@ async def test_a_replacement_agent_takes_over_only_once_it_is_whole(open_server)
         await agent.create_canned_response("New.", id="new")
         assert shown(await session.send("Hi")) == []
     assert shown(await session.send("Hi")) == ["new"]
+
+
+async def test_another_tasks_edit_survives_a_batch_that_fails(open_agent):
+    async def failing():
+        async with agent.editing():
+            await asyncio.sleep(0.01)
+            raise KeyError
+
+    agent = await open_agent()
+    _, policy = await asyncio.gather(failing(), agent.create_policy("Kept"), return_exceptions=True)
+    assert list(agent.catalogue.rules) == [policy.id]
+
+
+async def test_clearing_the_catalogue_keeps_the_agents_own_opening(open_agent):
+    agent = await open_agent(ScriptedModel(["Hello."]), opening_disclosures=["I am an AI."])
+    async with agent.editing(clear=True):
+        pass
+    assert (await ask(agent)).text == "I am an AI.\n\nHello."

@@ -129,7 +129,7 @@ async def test_bad_arguments_go_back_to_the_model_and_the_tool_does_not_run(open
 
 @pytest.mark.parametrize(
     ("consequential", "sleep", "status"),
-    [(False, 0, "failed"), (True, 0, "failed"), (False, 5, "failed"), (True, 5, "unknown")],
+    [(False, 0, "failed"), (True, 0, "unknown"), (False, 5, "failed"), (True, 5, "unknown")],
 )
 async def test_a_tool_that_raises_or_times_out_shows_no_internals(
     open_agent, caplog, consequential, sleep, status
@@ -191,3 +191,54 @@ async def test_a_huge_result_is_left_out_but_the_action_still_counts_as_done(ope
     reply = await ask(agent)
     assert (reply.text, reply.report.tools[0].status) == ("Done.\n\nA notice.", "succeeded")
     assert len(model.requests[-1].text) < 10_000
+
+
+async def test_the_same_amount_written_two_ways_is_one_payment(open_agent):
+    @p.tool(consequential=True)
+    async def pay(amount: Decimal):
+        paid.append(amount)
+
+    paid = []
+    agent, _ = await agent_with(open_agent, [call(pay, amount="10"), call(pay, amount="10.00"), "Paid."], pay)
+    await ask(agent)
+    assert paid == [10]
+
+
+async def test_a_call_whose_outcome_is_unknown_keeps_its_key_even_after_compaction(open_server):
+    @p.tool(consequential=True)
+    async def pay(context: p.ToolContext):
+        keys.append(context.idempotency_key)
+        if len(keys) == 1:
+            raise ConnectionResetError
+
+    keys = []
+    server = await open_server(model := ScriptedModel([call(pay), *["Yes."] * 7, *[call(pay), "Yes."] * 2]))
+    agent = await server.create_agent("Ada", "Help.", effort="low")
+    await agent.create_policy("Pay", tools=[pay])
+    session = await agent.create_session()
+    for text in ["Pay", *["word " * 6000] * 6, "Pay", "Pay"]:
+        await session.send(text)
+        await server.idle()
+    assert model.on("compaction") and keys[0] == keys[1] != keys[2]
+
+
+async def test_one_huge_result_does_not_fill_later_prompts(open_agent):
+    tool = recording_tool(result="x" * 400_000)
+    agent, model = await agent_with(open_agent, [call(tool), "Done.", "Hello."], tool)
+    session = await agent.create_session()
+    await session.send("Look")
+    await session.send("Hi")
+    assert [len(request.text) // 100_000 for request in model.on("react")] == [0, 4, 0]
+
+
+async def test_slow_sync_tools_do_not_queue_for_threads(open_agent):
+    everyone = threading.Barrier(40)
+
+    def wait(item: str):
+        everyone.wait(20)
+
+    agent, _ = await agent_with(
+        open_agent, lambda r: "Hi." if len(r.messages) > 1 else call("wait", item=""), wait
+    )
+    replies = await asyncio.gather(*(ask(agent) for _ in range(40)))
+    assert {reply.report.tools[0].status for reply in replies} == {"succeeded"}

@@ -23,7 +23,7 @@ class Unruly(ScriptedModel):
 
     def __init__(self, seed):
         super().__init__(self.write, reviews=self.review, tool_reviews=self.review_calls, matches=self.judge)
-        self.random = random.Random(seed)
+        self.random, self.last_item = random.Random(seed), "first"
         self.efforts, self.passed, self.rejected, self.cleared_calls = {}, set(), set(), set()
 
     async def dawdle(self):
@@ -33,7 +33,8 @@ class Unruly(ScriptedModel):
         await self.dawdle()
         token = "Draft_" + "".join(self.random.choices("abcdefghij", k=12))
         self.efforts[token] = request.effort
-        text, item = f"{token} begins. {token} ends.", self.random.choice("ab")
+        text, item = f"{token} begins. {token} ends.", self.random.choice([token.lower(), self.last_item])
+        self.last_item = item
         return self.random.choice(
             [
                 *[text] * 5,
@@ -62,7 +63,7 @@ class Unruly(ScriptedModel):
     async def review_calls(self, request):
         answer = self.random.choice([PASS, PASS, reject("No."), "garbage"])
         if answer is PASS:
-            self.cleared_calls.update(re.findall(r'<tool_call>pay \{"item":"(\w)"', request.text))
+            self.cleared_calls.update(re.findall(r'<tool_call>pay \{"item":"(\w+)"', request.text))
         return answer
 
     async def judge(self, request):
@@ -128,11 +129,7 @@ class Turns(RuleBasedStateMachine):
 
         for record in self.runner.run(self.server.find_records()):
             own = [event for event in events if event.turn_id == record.turn_id]
-            assert [event.kind for event in own[-2:]] == [
-                "message",
-                "status",
-            ] or record.outcome == "delivered"
-            assert record.text.strip() and own[-1].kind == "status"
+            assert [event.kind for event in own[-2:]] == ["message", "status"] and record.text.strip()
             assert (
                 sum(not draft.passed for draft in record.drafts)
                 <= record.effort.retries + 1

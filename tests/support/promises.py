@@ -13,7 +13,9 @@ FORBIDDEN = ["guaranteed returns", "no. Never"]
 
 
 async def declare(server, tool, **options):
-    agent = await server.create_agent("Ada", "Help with savings.", forbidden=FORBIDDEN, opening_disclosures=[OPENING], **options)
+    agent = await server.create_agent(
+        "Ada", "Help with savings.", forbidden=FORBIDDEN, opening_disclosures=[OPENING], **options
+    )
     await agent.create_canned_response(FEE, id="fee", exact=True)
     await agent.create_canned_response(HIDDEN, id="hidden", exact=True, only_with_policy=True)
     await agent.create_canned_response("Your balance is {{ balance }}.", id="balance")
@@ -25,7 +27,8 @@ async def declare(server, tool, **options):
 def check(agent, reply, *, is_first, tool_ran):
     text = reply.text
     assert text.count(NOTICE) == 1
-    assert text.count(OPENING) == text.startswith(OPENING) == is_first
+    assert not is_first or text.count(OPENING) == 1
+    assert is_first or OPENING not in [insertion.text for insertion in reply.report.inserted]
     assert not tool_ran or text.count(CHARGE) == 1
     assert not any(phrase.lower() in " ".join(text.lower().split()) for phrase in FORBIDDEN)
     assert not re.search(r"\{\{|\{%|\[\[|(?i:\[say:)", text)

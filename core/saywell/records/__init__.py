@@ -26,6 +26,7 @@ from saywell.records.eligibility import (
     obstacle,
 )
 from saywell.records.events import (
+    EXCERPT,
     Event,
     Flagged,
     Fragment,
@@ -81,6 +82,7 @@ from saywell.records.sessions import Customer, SessionInfo, SessionState, Summar
 from saywell.records.tools import RetrieverResult, Tool, ToolContext, ToolResult
 
 __all__ = [
+    "EXCERPT",
     "MARKER",
     "MATCH_ALWAYS",
     "PASS",

@@ -151,8 +151,6 @@ class Outgoing:
     offered: Mapping[str, Example] = field(factory=dict)
     """The exact responses that the writer may insert, by handle."""
     disclosures: tuple[Disclosure, ...] = ()
-    spent: tuple[str, ...] = ()
-    """Once-per-session texts that went out in earlier turns."""
     internal_tags: frozenset[str] = frozenset()
     """The tags that the prompts are laid out with."""
 

@@ -10,6 +10,7 @@ from attrs import field, frozen
 
 Outcome = Literal["delivered", "gave_up", "failed", "handed_off"]
 Mode = Literal["agent", "staff"]
+EXCERPT = 20_000
 
 
 def now() -> datetime:
@@ -74,6 +75,16 @@ class ToolFinished(BaseEvent):
     @cached_property
     def data_json(self) -> str:
         return compact_json(self.data)
+
+    @property
+    def data_excerpt(self) -> str:
+        """What later turns are shown, so that one huge result cannot fill every prompt after it."""
+        text = self.data_json
+        return (
+            text
+            if len(text) <= EXCERPT
+            else f"{text[:EXCERPT]}... (the rest is left out; call again if needed)"
+        )
 
 
 @frozen(kw_only=True)

@@ -133,7 +133,10 @@ class AnswerFormat:
 
 @frozen
 class Offer:
-    """An exact response that a writer without a model may choose, by answering with its marker."""
+    """An exact response that a writer without a model may choose, by answering with its marker.
+
+    Its score is for the searched text alone, with no context or precedence, so scores can be compared.
+    """
 
     marker: str
     score: float

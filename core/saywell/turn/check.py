@@ -8,7 +8,8 @@ from saywell.container import Reviewer
 from saywell.errors import ModelError
 from saywell.records import PASS, Completion, Draft, Example, MessageCase, Route, ToolCase, Verdict, Violation
 from saywell.turn.desk import Desk
-from saywell.turn.exit import Checked, Exit
+from saywell.turn.exit import Exit
+from saywell.turn.exit_checks import Checked
 from saywell.turn.journal import Journal
 from saywell.turn.prepare import Prepared
 from saywell.turn.review import Review

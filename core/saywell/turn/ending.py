@@ -1,6 +1,5 @@
 """The ways that a turn ends. Each stores the last message, the record and `ready` in one transaction."""
 
-import asyncio
 import logging
 
 from attrs import frozen
@@ -18,12 +17,14 @@ from saywell.records import (
     TurnContext,
 )
 from saywell.turn.desk import Desk
-from saywell.turn.exit import Checked, Exit
+from saywell.turn.exit import Exit
+from saywell.turn.exit_checks import Checked
 from saywell.turn.journal import Journal, agent_messages
 from saywell.turn.matching import Matching
-from saywell.turn.prepare import Owed, Preparer
+from saywell.turn.owed import Owed
+from saywell.turn.prepare import Preparer
 from saywell.turn.runtime import Runtime
-from saywell.turn.tasks import CALLBACK_TIMEOUT, describe
+from saywell.turn.tasks import bounded, describe
 
 logger = logging.getLogger("saywell")
 
@@ -42,11 +43,8 @@ class Ending:
     exit: Exit
 
     async def deliver(self, last: Checked, owed: Owed) -> Reply:
-        if owed.unrenderable:
-            raise SaywellError(
-                f"The disclosure {owed.unrenderable[0]!r} cannot be rendered: it is unknown or out of date, "
-                "or lacks a field or the customer's locale."
-            )
+        if owed.faults:
+            raise SaywellError(owed.faults[0])
         self.desk.report.error = None
         return await self._close("delivered", last, owed, hand_off=self._tool_asked_for_staff)
 
@@ -86,8 +84,7 @@ class Ending:
         try:
             # It may take the session over itself, which must not cancel it half way.
             with self.journal.uninterrupted():
-                async with asyncio.timeout(CALLBACK_TIMEOUT):
-                    answer = await self.runtime.on_giving_up(giving_up)
+                answer = await bounded(self.runtime.on_giving_up(giving_up))
         except Exception as error:
             logger.error("on_giving_up raised %s.", describe(error))
             return None

@@ -1,6 +1,5 @@
 """After `ready`: finalizers and observers, in the background. Nothing here can harm the session."""
 
-import asyncio
 import logging
 from collections.abc import Sequence
 from typing import Any
@@ -9,9 +8,20 @@ from attrs import evolve
 
 from saywell.contracts import Models, SessionStore
 from saywell.errors import NotFoundError, SaywellError
-from saywell.records import Brief, Effort, ModelCall, Rule, Summary, Tool, TurnContext, TurnReport, digest
+from saywell.records import (
+    Brief,
+    Effort,
+    ModelCall,
+    Route,
+    Rule,
+    Summary,
+    Tool,
+    TurnContext,
+    TurnReport,
+    digest,
+)
 from saywell.turn.prepare import tools_of
-from saywell.turn.tasks import describe
+from saywell.turn.tasks import bounded, describe
 from saywell.turn.turn import Turn
 from saywell.workshop import Made
 
@@ -26,7 +36,8 @@ class FinishedTurn:
     def __init__(self, turn: Turn) -> None:
         self._turn = turn
         self._journal = turn.journal
-        self._end = turn.journal.next_offset
+        unread = turn.journal.unmoderated if turn.desk.moderates(Route.MODERATE_CUSTOMER) else ()
+        self._end = unread[0].offset if unread else turn.journal.next_offset
         # The reply's report is final, so later calls go on a sheet of their own.
         self._desk = evolve(turn.desk, report=evolve(turn.report, calls=[], warnings=[], overrides=[]))
         self._offered: set[str] = set()
@@ -44,7 +55,7 @@ class FinishedTurn:
 
     @property
     def context(self) -> TurnContext:
-        """Without whatever the next turn has added by now."""
+        """Without what the next turn has added by now, or moderation has yet to read."""
         context = self._turn.context
         if context.history and context.history[-1].offset >= self._end:
             history = tuple(event for event in context.history if event.offset < self._end)
@@ -117,8 +128,7 @@ class FinishedTurn:
 
 async def _contained(component: Made[Any], method: str, argument: object) -> None:
     try:
-        async with asyncio.timeout(FINALIZER_TIMEOUT):
-            await getattr(component.value, method)(argument)
+        await bounded(getattr(component.value, method)(argument), FINALIZER_TIMEOUT)
     except NotFoundError:
         pass  # The session was deleted meanwhile.
     except Exception as error:

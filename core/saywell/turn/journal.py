@@ -1,7 +1,7 @@
 """A session as the worker that answers it knows it. A turn's state can be rebuilt from these events alone."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 from time import monotonic
@@ -43,6 +43,8 @@ class Journal:
         self.is_busy = False
         self._history: list[Message | ToolFinished | Flagged] = []
         self._last_delivered = -1
+        self._last_answered = -1
+        """A turn that stood down for staff answered nothing, whatever it had begun to say."""
         self._failure: StoreError | None = None
 
     @property
@@ -52,12 +54,11 @@ class Journal:
     @property
     def unanswered(self) -> list[Message | Flagged]:
         """The customer's messages that this turn answers, those left waiting by staff included."""
-        start = self.turn_events[0].offset if self.turn_events else self.next_offset
         found: list[Message | Flagged] = []
         for event in reversed(self._history):
             if isinstance(event, Flagged) or (isinstance(event, Message) and event.source == "customer"):
                 found.append(event)
-            elif isinstance(event, Message) and (event.offset < start or event.source == "staff"):
+            elif isinstance(event, Message) and (event.source == "staff" or event.offset < self._last_answered):
                 break
         return found[::-1]
 
@@ -108,6 +109,10 @@ class Journal:
     @property
     def messages(self) -> tuple[str, ...]:
         return agent_messages(self.turn_events)
+
+    async def whole_session(self) -> Sequence[Event]:
+        """The summarised events too."""
+        return await self._store.read(self.state.info.id)
 
     async def claim(self) -> bool:
         """Catch up with the store. False if another worker is answering the session."""
@@ -186,6 +191,7 @@ class Journal:
             if isinstance(event, Status):
                 self.turn_events = []
                 self._last_delivered = event.offset if event.outcome == "delivered" else self._last_delivered
+                self._last_answered = self._last_answered if event.outcome == "handed_off" else event.offset
                 continue
             if not self._is_late(event):
                 self.turn_events.append(event)

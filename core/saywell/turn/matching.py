@@ -1,6 +1,5 @@
 """Which rules are in view and which apply, step by step through one turn."""
 
-import asyncio
 from collections.abc import Iterable, Set
 
 from attrs import evolve, frozen
@@ -19,7 +18,7 @@ from saywell.records import (
     TurnContext,
 )
 from saywell.turn.edition import Edition
-from saywell.turn.tasks import CALLBACK_TIMEOUT, describe, together
+from saywell.turn.tasks import bounded, describe, together
 
 MAX_WORKING_SET = 60
 
@@ -198,7 +197,6 @@ def _reason(rule: Rule, ruling: Ruling, matched: Set[str]) -> RuleReason:
 async def _run_matcher(rule: Rule, context: TurnContext) -> tuple[str, bool]:
     assert rule.matcher
     try:
-        async with asyncio.timeout(CALLBACK_TIMEOUT):
-            return rule.id, bool(await rule.matcher(context))
+        return rule.id, bool(await bounded(rule.matcher(context)))
     except Exception as error:
         raise SaywellError(f"The matcher of the rule {rule.id!r} raised {describe(error)}.") from error

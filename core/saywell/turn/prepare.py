@@ -9,7 +9,6 @@ from saywell.conversion import plain
 from saywell.records import (
     Brief,
     Circumstances,
-    Disclosure,
     FieldValue,
     Rule,
     Tool,
@@ -21,17 +20,9 @@ from saywell.turn.desk import Desk
 from saywell.turn.edition import Edition
 from saywell.turn.fields import STD, Fields
 from saywell.turn.matching import Ruling
+from saywell.turn.owed import Owed, owed
 from saywell.turn.shelf import Selection, Shelf
 from saywell.turn.sources import Gathered, Sources, references
-
-
-@frozen
-class Owed:
-    """What the reply must disclose."""
-
-    disclosures: tuple[Disclosure, ...] = ()
-    unrenderable: tuple[str, ...] = ()
-    spent: tuple[str, ...] = ()
 
 
 @frozen(kw_only=True)
@@ -77,7 +68,7 @@ class Preparer:
         self._edition = edition
         self._services = services
         self._has_model = desk.writer.writes
-        self.sources = Sources(edition.catalogue, services.field_providers, desk)
+        self._sources = Sources(edition.catalogue, services.field_providers, desk)
 
     async def prepare(
         self,
@@ -88,13 +79,13 @@ class Preparer:
         limit: int | None = None,
     ) -> Prepared:
         edition, caps = self._edition, self._services.container[Responder]
-        gathered = await self.sources.gather(context, ruling.matched)
+        gathered = await self._sources.gather(context, ruling.matched)
         shelf = self._shelf(context, ruling, said, gathered)
         ranked = ruling.effort.ranks_responses or not self._has_model
         if limit is None:
             limit = caps.max_canned_responses if ranked else caps.max_unranked_canned_responses
         selection = await shelf.select("writer", context.text, limit, ranked=ranked)
-        owed = self._owed(shelf, ruling)
+        due = await owed(shelf, ruling, self._services.exit_checks)
         rules = (*edition.rulebook.standing, *ruling.shown)
         brief = Brief(
             context=context,
@@ -105,7 +96,7 @@ class Preparer:
             terms=edition.glossary.mentioned_in(_texts_in_view(context, rules, selection)),
             tools=tools_of(rules) if self._has_model and not context.flagged else (),
             examples=selection.examples,
-            disclosures=owed.disclosures,
+            disclosures=due.disclosures,
             retrieved=tuple(result.data for _, result in gathered.retrieved if result.data is not None),
             fields={name: value for name, value in shelf.fields.values.items() if name != STD},
             variable_notes={
@@ -113,12 +104,12 @@ class Preparer:
             },
             sent=sent,
         )
-        return Prepared(ruling=ruling, brief=brief, shelf=shelf, selection=selection, owed=owed)
+        return Prepared(ruling=ruling, brief=brief, shelf=shelf, selection=selection, owed=due)
 
     async def owed(self, context: TurnContext, ruling: Ruling, said: Iterable[str]) -> Owed:
         """For a turn that gives up. It needs no model, so it works in any outage."""
-        gathered = await self.sources.gather(context, ruling.matched)
-        return self._owed(self._shelf(context, ruling, said, gathered), ruling)
+        gathered = await self._sources.gather(context, ruling.matched)
+        return await owed(self._shelf(context, ruling, said, gathered), ruling, self._services.exit_checks)
 
     def _shelf(self, context: TurnContext, ruling: Ruling, said: Iterable[str], gathered: Gathered) -> Shelf:
         templates, needed = self._services.templates, self._edition.needed_fields
@@ -150,25 +141,6 @@ class Preparer:
                 *(text for _, result in gathered.retrieved for text in references(result.canned_responses)),
             ],
         )
-
-    def _owed(self, shelf: Shelf, ruling: Ruling) -> Owed:
-        catalogue, said = self._edition.catalogue, shelf.circumstances.said
-        opening = [id for id in catalogue.opening_disclosures if catalogue.responses[id].family not in said]
-        due = [
-            *((reference, None) for reference in (*opening, *ruling.disclosures)),
-            *((reference, call) for call in shelf.context.tool_results for reference in call.disclosures),
-        ]
-        disclosures: dict[str, Disclosure] = {}
-        unrenderable = []
-        for reference, call in due:
-            examples = shelf.disclosure(reference, call)
-            if examples is None:
-                unrenderable.append(reference)
-            for example in examples or ():
-                disclosures.setdefault(example.text, Disclosure(example=example, opens=reference in opening))
-        spent = (r for family in said for r in catalogue.families.get(family, ()) if r.once_per_session)
-        spent_texts = tuple(example.text for response in spent for example in shelf.render(response))
-        return Owed(tuple(disclosures.values()), tuple(unrenderable), spent_texts)
 
 
 def tools_of(rules: Iterable[Rule]) -> tuple[Tool, ...]:

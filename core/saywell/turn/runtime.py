@@ -29,7 +29,7 @@ from saywell.services import Routes, Services
 from saywell.turn.desk import Desk
 from saywell.turn.edition import Edition
 from saywell.turn.review import Panel
-from saywell.turn.tasks import CALLBACK_TIMEOUT, describe, together
+from saywell.turn.tasks import bounded, describe, together
 
 logger = logging.getLogger("saywell")
 
@@ -103,8 +103,7 @@ async def variable_values(
     async def value_of(variable: Variable) -> Any:
         if (value := stored.get(variable.name)) is None and variable.load:
             try:
-                async with asyncio.timeout(CALLBACK_TIMEOUT):
-                    value = plain(await variable.load(customer))
+                value = plain(await bounded(variable.load(customer)))
             except Exception as error:
                 # Not the default, which might be false of this customer.
                 raise SaywellError(

@@ -1,5 +1,8 @@
 import re
 
+LONGEST_STOP = 8
+"""Characters: a full stop with the quotes and brackets that it closes."""
+
 _END = re.compile(
     r"""
       (?<=\S) (?=[^\S\n]*\n\s*\S)                      # a line ends
@@ -10,9 +13,9 @@ _END = re.compile(
 )
 
 
-def first_sentence_end(text: str) -> int | None:
+def first_sentence_end(text: str, start: int = 0) -> int | None:
     """Where the first sentence ends, once the next has begun. "Jan. 5" and "p.m. on" stay whole."""
-    for end in _END.finditer(text):
+    for end in _END.finditer(text, start):
         following = end["next"]
         if following is None or not (following.islower() or following.isdigit()):
             return end.end()

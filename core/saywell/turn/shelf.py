@@ -29,7 +29,7 @@ from saywell.turn.edition import Edition
 from saywell.turn.fields import Fields
 
 RUNNERS_UP = 10
-_LOOKS_LIKE_AN_ID = re.compile(r"[\w-]+", re.ASCII)
+_LOOKS_LIKE_AN_ID = re.compile(r"[a-z0-9_-]+")
 
 
 @frozen

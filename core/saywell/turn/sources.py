@@ -1,6 +1,5 @@
-"""Retrievers and field providers. Each runs once for a message, however often the brief is made again."""
+"""Retrievers and field providers. Fields are fetched again after tools, which may have changed them."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -11,7 +10,7 @@ from saywell.conversion import plain
 from saywell.records import CannedResponse, Catalogue, FieldProvider, RetrieverResult, Rule, TurnContext
 from saywell.turn.desk import Desk
 from saywell.turn.fields import Source
-from saywell.turn.tasks import CALLBACK_TIMEOUT, describe, together
+from saywell.turn.tasks import bounded, describe, together
 from saywell.workshop import Made
 
 logger = logging.getLogger("saywell")
@@ -30,13 +29,11 @@ class Sources:
         self._catalogue = catalogue
         self._providers = providers
         self._desk = desk
-        self._results: dict[tuple[int, str], Any] = {}
-
-    def has_run(self, rule: Rule, context: TurnContext) -> bool:
-        callbacks = (*rule.retrievers, *filter(None, [rule.field_provider]))
-        return all((id(callback), context.text) in self._results for callback in callbacks)
+        self._results: dict[int, Any] = {}
+        self._fetched_at = ("", 0)
 
     async def gather(self, context: TurnContext, matched: Sequence[Rule]) -> Gathered:
+        self._forget_what_is_stale(context)
         retrievers = _distinct(
             *(("the agent's retriever", retriever) for retriever in self._catalogue.retrievers),
             *((f"retriever of {rule.id}", retriever) for rule in matched for retriever in rule.retrievers),
@@ -49,31 +46,38 @@ class Sources:
             self._run(source, callback, context, expected)
             for expected, callbacks in ((RetrieverResult, retrievers), (Mapping, providers))
             for source, callback in callbacks
-            if (id(callback), context.text) not in self._results
+            if id(callback) not in self._results
         )
-        return Gathered(self._results_of(retrievers, context), self._results_of(providers, context))
+        return Gathered(self._results_of(retrievers), self._results_of(providers))
 
-    def _results_of(
-        self, callbacks: list[tuple[str, Callback]], context: TurnContext
-    ) -> list[tuple[str, Any]]:
-        results = ((source, self._results[id(callback), context.text]) for source, callback in callbacks)
+    def _forget_what_is_stale(self, context: TurnContext) -> None:
+        moment = (context.text, len(context.tool_results))
+        if moment != self._fetched_at:
+            kept = self._results.items() if context.text == self._fetched_at[0] else ()
+            self._results = {
+                k: r for k, r in kept if isinstance(r, RetrieverResult) and not r.canned_response_fields
+            }
+            self._fetched_at = moment
+
+    def _results_of(self, callbacks: list[tuple[str, Callback]]) -> list[tuple[str, Any]]:
+        results = ((source, self._results[id(callback)]) for source, callback in callbacks)
         return [(source, result) for source, result in results if result is not None]
 
     async def _run(self, source: str, callback: Callback, context: TurnContext, expected: Any) -> None:
         """A failure leaves its fields absent, and so leaves out the responses that need them."""
         try:
-            async with asyncio.timeout(CALLBACK_TIMEOUT):
-                result = await callback(context)
+            result = await bounded(callback(context))
             if result is not None and not isinstance(result, expected):
                 raise TypeError(f"it returned a {type(result).__name__}, not a {expected.__name__} or None")
-            if isinstance(result, RetrieverResult):
+            if expected is RetrieverResult:
+                result = result or RetrieverResult()
                 fields = dict(result.canned_response_fields)
                 result = RetrieverResult(plain(result.data), references(result.canned_responses), fields)
         except Exception as error:
             logger.error("Going on without %s, which raised %s.", source, describe(error))
             self._desk.warn(f"Went on without {source}, which raised {describe(error)}: {error}")
             result = None
-        self._results[id(callback), context.text] = result
+        self._results[id(callback)] = result
 
 
 def _distinct(*callbacks: tuple[str, Callback]) -> list[tuple[str, Callback]]:

@@ -59,7 +59,9 @@ class Starter:
     def _may_start_on(self, guess: Ruling, inquiry: Inquiry) -> bool:
         """No retriever or provider runs on a guess, and without them the writer would only start again."""
         return self.desk.at(guess.effort).writer.config.early_start and all(
-            self.matching.is_certain(rule, inquiry) or self.preparer.sources.has_run(rule, inquiry.context)
+            not rule.runs_code_when_matched
+            or rule in self.matching.ruling.matched
+            or self.matching.is_certain(rule, inquiry)
             for rule in guess.matched
         )
 

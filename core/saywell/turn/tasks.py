@@ -1,7 +1,7 @@
 """Running other people's code beside a turn."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable
+from collections.abc import Awaitable, Coroutine, Iterable
 from pathlib import PurePath
 from traceback import extract_tb
 from typing import Any, TypeVar
@@ -32,6 +32,25 @@ def abandon(task: asyncio.Task[Any]) -> None:
         task.add_done_callback(abandon)
     elif not task.cancelled():
         task.exception()
+
+
+def is_failure(error: BaseException) -> bool:
+    """A cancellation that nobody asked of this task has leaked from the code it ran, and is a failure too."""
+    task = asyncio.current_task()
+    return isinstance(error, Exception) or (
+        isinstance(error, asyncio.CancelledError) and not (task and task.cancelling())
+    )
+
+
+async def bounded(work: Awaitable[T], timeout: float = CALLBACK_TIMEOUT) -> T:
+    """Other people's code, which fails only with an `Exception`, and in time."""
+    try:
+        async with asyncio.timeout(timeout):
+            return await work
+    except asyncio.CancelledError as error:
+        if is_failure(error):
+            raise RuntimeError("it was cancelled") from error
+        raise
 
 
 def describe(error: BaseException) -> str:

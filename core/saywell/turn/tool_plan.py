@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 from attrs import frozen
@@ -12,6 +13,8 @@ from saywell.records import Event, Tool, ToolCall, ToolFeedback, ToolFinished, T
 
 MAX_CALLS_A_STEP = 25
 MAX_ARGUMENTS = 100_000
+_SAME_NUMBER: Mapping[type, Any] = {Decimal: lambda number: f"{number.normalize():f}"}
+"""So that paying 10 and paying 10.00 are one call."""
 
 
 @frozen
@@ -58,7 +61,7 @@ def _step(call: ToolCall, tools: Mapping[str, Tool], turn_events: Sequence[Event
         arguments = tools[call.name].parse(_read_arguments(call.arguments))
     except InvalidInputError as error:
         return ToolFeedback(refusal=str(error))
-    runnable = Runnable(call, tools[call.name], arguments, plain(arguments))
+    runnable = Runnable(call, tools[call.name], arguments, plain(arguments, _SAME_NUMBER))
     earlier = _earlier_result(runnable, turn_events)
     return ToolFeedback(result=earlier, repeated=True) if earlier else runnable
 

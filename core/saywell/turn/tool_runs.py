@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import evolve
 
-from saywell.conversion import plain
+from saywell.conversion import plain, storable_fields
 from saywell.records import (
+    Event,
     ToolCall,
     ToolContext,
     ToolFeedback,
@@ -22,7 +24,7 @@ from saywell.records import (
 from saywell.turn.desk import Desk
 from saywell.turn.journal import Journal
 from saywell.turn.sources import references
-from saywell.turn.tasks import describe, together
+from saywell.turn.tasks import bounded, describe, together
 from saywell.turn.tool_plan import Plan, Runnable
 
 logger = logging.getLogger("saywell")
@@ -44,7 +46,7 @@ class ToolRunner:
         with self._journal.uninterrupted():
             for batch in filter(None, batches):
                 self._journal.check()
-                intents = [self._intent(step, context) for step in batch]
+                intents = [await self._intent(step, context) for step in batch]
                 await self._journal.write(*intents)
                 finished = await together(
                     self._run(s, i, context) for s, i in zip(batch, intents, strict=True)
@@ -68,10 +70,11 @@ class ToolRunner:
         if unfinished := self._journal.unfinished_tools:
             await self._journal.write(*(_finished(intent, status="unknown") for intent in unfinished))
 
-    def _intent(self, runnable: Runnable, context: TurnContext) -> ToolStarted:
-        same = [
-            event for event in context.history if isinstance(event, ToolFinished) and runnable.repeats(event)
-        ]
+    async def _intent(self, runnable: Runnable, context: TurnContext) -> ToolStarted:
+        past: Sequence[Event] = context.history
+        if runnable.tool.consequential and context.summary is not None:
+            past = await self._journal.whole_session()
+        same = [event for event in past if isinstance(event, ToolFinished) and runnable.repeats(event)]
         if same and same[-1].status == "unknown":
             key = same[-1].idempotency_key
         else:
@@ -93,12 +96,11 @@ class ToolRunner:
             idempotency_key=intent.idempotency_key,
         )
         try:
-            async with asyncio.timeout(tool.timeout):
-                result = await tool.run(tool_context, runnable.arguments)
+            result = await bounded(tool.run(tool_context, runnable.arguments), tool.timeout)
         except Exception as error:
             logger.error("The tool %s raised %s.", tool.name, describe(error))
-            timed_out = isinstance(error, TimeoutError)
-            finished = _finished(intent, status="unknown" if timed_out and tool.consequential else "failed")
+            # A lost connection, say, may have come after the change was made.
+            finished = _finished(intent, status="unknown" if tool.consequential else "failed")
             problem: str | None = f"{describe(error)}: {error}"
         else:
             finished, problem = _from_result(intent, result)
@@ -146,7 +148,7 @@ def _from_result(intent: ToolStarted, result: ToolResult) -> tuple[ToolFinished,
             intent,
             status="failed" if result.failed else "succeeded",
             data=plain(result.data),
-            fields={str(name): value for name, value in result.canned_response_fields.items()},
+            fields=storable_fields(result.canned_response_fields),
             canned_responses=references(result.canned_responses),
             disclosures=references(result.disclosures),
             hand_off=bool(result.hand_off),

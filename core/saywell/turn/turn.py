@@ -1,6 +1,5 @@
 """message stored -> prepare -> write <-> tools -> check -> deliver -> ready"""
 
-import asyncio
 from secrets import token_hex
 
 from attrs import evolve
@@ -19,6 +18,7 @@ from saywell.turn.prepare import Prepared, Preparer
 from saywell.turn.review import NO_VERDICT
 from saywell.turn.runtime import Runtime, variable_values
 from saywell.turn.start import Starter
+from saywell.turn.tasks import is_failure
 from saywell.turn.tool_runs import ToolRunner
 from saywell.turn.write import Drafting, Script
 
@@ -56,9 +56,9 @@ class Turn:
             return await self._answer(streamed)
         except ConflictError:
             raise
-        except (Exception, asyncio.CancelledError) as error:
-            if (task := asyncio.current_task()) and task.cancelling():
-                raise  # Any other cancellation leaked from a tool or plugin, and is a failure like the rest.
+        except BaseException as error:
+            if not is_failure(error):
+                raise
             await self._tools.settle_unfinished()
             return await self._ending.give_up(error, self.context)
 
@@ -75,6 +75,7 @@ class Turn:
                 await self._exit.send(attempt.checked)
                 feedback = await self._tools.run(attempt.plan, self.context)
                 script = script.with_tool_results(desk, attempt.completion, feedback)
+                await self._load_variables()
         raise GaveUp("The writer kept calling tools; raise Responder.max_tool_steps if it needs more.")
 
     async def _write_until_passed(

@@ -24,7 +24,7 @@ from saywell.records import (
 )
 from saywell.turn.desk import Desk
 from saywell.turn.prepare import Prepared
-from saywell.turn.sentences import first_sentence_end
+from saywell.turn.sentences import LONGEST_STOP, first_sentence_end
 from saywell.turn.tasks import abandon
 
 OFFERS = 10
@@ -100,10 +100,11 @@ class Drafting:
         """Each with the white space before it. The last is never among them: it may have been cut short."""
         text = ""
         while (piece := await self._pieces.get()) is not None:
+            start = max(0, len(text.rstrip()) - LONGEST_STOP)
             text += piece
-            while end := first_sentence_end(text):
+            while end := first_sentence_end(text, start):
                 yield text[:end]
-                text = text[end:]
+                text, start = text[end:], 0
 
     async def completion(self) -> Completion:
         return await self._task
@@ -133,5 +134,5 @@ def must_hold(prepared: Prepared, desk: Desk) -> bool:
         prepared.ruling.reviews_messages
         or prepared.brief.context.agent.approved_only
         or desk.moderates(Route.MODERATE_AGENT)
-        or bool(prepared.owed.unrenderable)
+        or bool(prepared.owed.faults)
     )

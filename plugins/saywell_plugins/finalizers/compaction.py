@@ -1,5 +1,7 @@
 """A long history becomes a summary and the last turns. No event is deleted."""
 
+from itertools import accumulate
+
 from attrs import field, frozen
 from attrs.validators import ge
 
@@ -27,12 +29,16 @@ class Compaction:
             return
         if await models.count_tokens("\n".join(texts)) <= allowance:
             return
-        if cut := self._first_kept(history, allowance):
-            case = CompactCase(agent=context.agent, summary=context.summary, history=history[:cut])
-            summary = (await models.ask(case, Compacted)).summary.strip()
-            if not summary:
+        summary, start, cut = context.summary, 0, self._first_kept(history, allowance)
+        while start < cut:
+            # A piece at a time, so that a backlog never outgrows the model.
+            sizes = accumulate(map(_tokens_at_most, history[start:cut]))
+            end = start + max(1, sum(size <= allowance * 2 for size in sizes))
+            case = CompactCase(agent=context.agent, summary=summary, history=history[start:end])
+            if not (summary := (await models.ask(case, Compacted)).summary.strip()):
                 raise UnusableAnswerError("The summary is empty, so the history stays as it is.")
-            await aftermath.remember(summary=Summary(summary, history[cut].offset))
+            await aftermath.remember(summary=Summary(summary, history[end].offset))
+            start = end
 
     def _first_kept(self, history: History, allowance: int) -> int:
         """Where the kept turns begin. The very last turn always stays."""
@@ -42,10 +48,7 @@ class Compaction:
             if _is_customers(history[n]) and not _is_customers(history[n - 1])
         ]
         for start in starts[-self.keep_turns : -1]:
-            if (
-                sum(len(_text(event).encode(errors="replace")) for event in history[start:]) / 3
-                <= allowance / 2
-            ):
+            if sum(map(_tokens_at_most, history[start:])) <= allowance / 2:
                 return start
         return starts[-1] if starts else 0
 
@@ -56,5 +59,9 @@ def _is_customers(event: Message | ToolFinished | Flagged) -> bool:
 
 def _text(event: Message | ToolFinished | Flagged) -> str:
     if isinstance(event, ToolFinished):
-        return f"{event.name} {event.arguments_json} {event.data_json}"
+        return f"{event.name} {event.arguments_json} {event.data_excerpt}"
     return event.text if isinstance(event, Message) else ""
+
+
+def _tokens_at_most(event: Message | ToolFinished | Flagged) -> float:
+    return len(_text(event).encode(errors="replace")) / 3

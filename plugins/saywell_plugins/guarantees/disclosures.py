@@ -1,6 +1,7 @@
 """Each disclosure is in the reply exactly once, whether the writer left it out, typed it or repeated it."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 
 from saywell.records import Example, Outgoing, Passage, Violation, joined
 from saywell_plugins.guarantees.passages import GAP, Check, holds, inserted, merged, spaced, stands_alone
@@ -11,8 +12,6 @@ class Disclosures(Check):
         passages = list(outgoing.passages)
         # The longest first, since one may hold another.
         owed = sorted((disclosure.example for disclosure in outgoing.disclosures), key=lambda e: -len(e.text))
-        for text in outgoing.spent:
-            passages = list(_with_one_copy(passages, text, None))
         opening = [d.example for d in outgoing.disclosures if d.opens and not outgoing.sent]
         for example in owed:
             first = None if example in opening or holds(outgoing.sent, example.text) else example
@@ -33,38 +32,40 @@ class Disclosures(Check):
         return passages
 
     async def inspect(self, outgoing: Outgoing) -> Sequence[Violation]:
-        whole = outgoing.sent + outgoing.text
         owed = [disclosure.example.text for disclosure in outgoing.disclosures]
+        whole = outgoing.sent + outgoing.text if owed else ""
         faults = []
-        for text, allowed in (*((text, 1) for text in owed), *((text, 0) for text in outgoing.spent)):
+        for text in owed:
             # A disclosure that is part of another cannot help coming with it.
-            allowed = max(
-                allowed, outgoing.sent.count(text), sum(other.count(text) for other in owed if other != text)
-            )
-            if whole.count(text) > allowed:
+            within_others = sum(other.count(text) for other in owed if other != text)
+            if whole.count(text) > max(1, outgoing.sent.count(text), within_others):
                 faults.append(
-                    Violation(
-                        "policy", "this notice is added for you, or was given already; leave it out", text
-                    )
+                    Violation("policy", "this notice is added for you, so say it another way", text)
                 )
-        if outgoing.is_last:
-            faults += [Violation("policy", "a notice is missing", text) for text in owed if text not in whole]
+            elif outgoing.is_last and text not in whole:
+                faults.append(Violation("policy", "a notice is missing", text))
         return faults
 
 
-def _with_one_copy(passages: Sequence[Passage], text: str, first: Example | None) -> Iterator[Passage]:
-    """The first copy of `text` becomes `first`, unless that is None; every other copy goes."""
-    if any(passage.inserted and passage.text != text and holds(passage.text, text) for passage in passages):
-        first = None
+def _with_one_copy(passages: Sequence[Passage], text: str, first: Example | None) -> list[Passage]:
+    """The first copy that stands as sentences of its own becomes `first`, unless that is None. The rest go.
+
+    A copy inside a longer sentence or text cannot be cut out, so it is the one that counts.
+    """
+    split: list[Passage | None] = []
+    own_sentences = re.compile(rf"(?:^\s*|(?<=[.!?。！？\n])\s*){stands_alone(text).pattern}(?!\s*[,;a-z])")
     for passage in merged(passages):
-        if passage.text == text or (passage.inserted is None and text in passage.text):
-            head, *rest = stands_alone(text).split(passage.text)
-            yield Passage(head)
-            for piece in rest:
-                yield from [inserted(first), Passage(piece)] if first else [Passage(piece)]
-                first = None
-        else:
-            yield passage
+        if passage.inserted:
+            split.append(None if passage.text == text else passage)
+            continue
+        end = 0
+        for copy in own_sentences.finditer(passage.text) if text in passage.text else ():
+            split += [Passage(passage.text[end : copy.end() - len(text)]), None]
+            end = copy.end()
+        split.append(Passage(passage.text[end:]))
+    if first and None in split and not any(passage and holds(passage.text, text) for passage in split):
+        split[split.index(None)] = inserted(first)
+    return [passage for passage in split if passage]
 
 
 def _stripped(passages: Sequence[Passage], strip: Callable[[str], str], end: int) -> list[Passage]:

@@ -29,6 +29,6 @@ class ApprovedOnly(Check):
         if not outgoing.agent.approved_only:
             return outgoing.passages
         chosen = [passage.inserted for passage in outgoing.passages if passage.inserted]
-        if not chosen and outgoing.is_last and not outgoing.sent:
+        if not chosen and outgoing.is_last:
             chosen = [Example(text=outgoing.agent.no_match)]
         return spaced(chosen)

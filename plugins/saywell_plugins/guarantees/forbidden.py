@@ -20,11 +20,11 @@ class Forbidden(Check):
         # With what was sent, since a phrase may end in this piece having begun in an earlier one.
         whole = outgoing.sent + outgoing.text
         as_read = _as_read(whole)
-        folded = _folded(as_read)
+        folded = as_read.casefold()
         found = []
         for phrase in outgoing.agent.forbidden:
             if isinstance(phrase, str):
-                found += [phrase] if phrase in whole or _phrase(phrase) in folded else []
+                found += [phrase] if phrase in whole or _phrase(phrase).search(folded) else []
             elif match := next(filter(None, map(phrase.search, (outgoing.text, whole, as_read))), None):
                 found.append(match[0])
         return [
@@ -38,11 +38,8 @@ def _as_read(text: str) -> str:
     return " ".join(_EMPHASIS.sub("", plain).split())
 
 
-def _folded(as_read: str) -> str:
-    """So that "risk-free" is "Risk free"."""
-    return re.sub(r"(?<=\w)-(?=\w)", " ", as_read.casefold())
-
-
 @lru_cache(maxsize=4096)
-def _phrase(phrase: str) -> str:
-    return _folded(_as_read(phrase)) or phrase
+def _phrase(phrase: str) -> re.Pattern[str]:
+    """So that "risk-free" finds "risk free", "risk - free" and "riskfree"."""
+    words = [word for word in re.split(r"[ -]+", _as_read(phrase).casefold()) if word] or [phrase]
+    return re.compile("[ -]*".join(map(re.escape, words)))

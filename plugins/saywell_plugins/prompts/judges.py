@@ -56,7 +56,7 @@ def match(case: MatchCase) -> Iterator[Section]:
     yield from fixed(Matching.INPUT_GUIDE)
     yield from fixed(Ranker.OUTPUT_FORMAT)
     yield from fixed(Ranker.STANDING_RULES, rules=markup.rules(case.standing, with_ids=True))
-    yield from conversation(context.summary, context.history)
+    yield from conversation(context.summary, context.history, context.tool_results)
     yield from live(PromptBuilder.CONTEXT, context=markup.context(context, {}))
     yield from live(PromptBuilder.TERMS, terms=markup.terms(case.terms))
     yield from live(Matching.RULES, rules=markup.rules(case.candidates, with_ids=True))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -35,7 +35,7 @@ _TAG = re.compile(
     r"[<＜﹤](?!/?(?:b|i|u|em|strong|br|p|ul|ol|li|a)\b(?![-_:]))(?![\w.+-]+@|https?:)(?=[^\w<＜﹤]*+_*+[^\W\d])"
 )
 _MARKER = re.compile(r"\[(?=\[\s*say\s*:)", re.IGNORECASE)
-_OUTCOMES = {"succeeded": "returned", "failed": "FAILED", "unknown": "was cut short, OUTCOME UNKNOWN"}
+_OUTCOMES = {"succeeded": "returned", "failed": "FAILED", "unknown": "broke off, OUTCOME UNKNOWN"}
 _WITHHELD = (
     "(Moderation withheld a message from the customer as: {}. It gets a brief, kind answer and no action.)"
 )
@@ -124,14 +124,19 @@ def _as_run(arguments: str) -> str:
     return compact_json(json.loads(arguments.strip() or "{}"))
 
 
-def dialogue(history: History, *, as_agent: bool) -> tuple[Text | AssistantMessage, ...]:
+def dialogue(
+    history: History, current: Sequence[ToolFinished], *, as_agent: bool
+) -> tuple[Text | AssistantMessage, ...]:
     """For the writer, the agent's messages are its own. For anyone else they are quoted like the rest."""
-    return tuple(_entry(event, as_agent) for event in history)
+    return tuple(_entry(event, current, as_agent) for event in history)
 
 
-def _entry(event: Message | ToolFinished | Flagged, as_agent: bool) -> Text | AssistantMessage:
+def _entry(
+    event: Message | ToolFinished | Flagged, current: Sequence[ToolFinished], as_agent: bool
+) -> Text | AssistantMessage:
     if isinstance(event, ToolFinished):
-        result = "" if event.data is None and event.status != "succeeded" else f" {event.data_json}"
+        shown = event.data_json if current and event.offset >= current[0].offset else event.data_excerpt
+        result = "" if event.data is None and event.status != "succeeded" else f" {shown}"
         record = f"{event.name} {event.arguments_json} {_OUTCOMES[event.status]}{result}"
         return Text(f"<tool_result>{inert(record)}</tool_result>")
     if isinstance(event, Flagged):

@@ -1,13 +1,13 @@
 """Sections made from the template files, and those that several prompts share."""
 
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from saywell import PromptBuilder
-from saywell.records import AgentProfile, Brief, History, Section, Term
+from saywell.records import AgentProfile, Brief, History, Section, Term, ToolFinished
 from saywell_plugins.prompts import markup
 
 
@@ -40,10 +40,12 @@ def identity(agent: AgentProfile, standing_terms: tuple[Term, ...] = ()) -> Iter
     yield from fixed(PromptBuilder.TERMS, terms=markup.terms(standing_terms))
 
 
-def conversation(summary: str | None, history: History, *, as_agent: bool = False) -> Iterator[Section]:
+def conversation(
+    summary: str | None, history: History, current: Sequence[ToolFinished] = (), *, as_agent: bool = False
+) -> Iterator[Section]:
     """First in the tail, since it only ever grows and so can be cached too."""
     yield from live(PromptBuilder.SUMMARY, summary=markup.inert(summary or ""))
-    if entries := markup.dialogue(history, as_agent=as_agent):
+    if entries := markup.dialogue(history, current, as_agent=as_agent):
         name = PromptBuilder.INTERACTION_HISTORY
         yield Section(
             name, templates()[name], {"history": markup.transcript(entries)}, dialogue={"history": entries}
@@ -52,7 +54,9 @@ def conversation(summary: str | None, history: History, *, as_agent: bool = Fals
 
 def background(brief: Brief, *, as_agent: bool = False) -> Iterator[Section]:
     """What the writer knows, which its reviewers must know too."""
-    yield from conversation(brief.context.summary, brief.context.history, as_agent=as_agent)
+    yield from conversation(
+        brief.context.summary, brief.context.history, brief.context.tool_results, as_agent=as_agent
+    )
     yield from live(PromptBuilder.CONTEXT, context=markup.context(brief.context, brief.variable_notes))
     yield from live(PromptBuilder.TERMS, terms=markup.terms(brief.terms))
     yield from retrieved(brief.retrieved)

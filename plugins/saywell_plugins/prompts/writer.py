@@ -33,6 +33,8 @@ def update(case: Update) -> Iterator[Section]:
         *(f"- {example.marker or markup.inert(example.text)}" for example in _misleading(case)),
     ]
     yield from live(Responder.WITHDRAWN, withdrawn="\n".join(filter(None, gone)))
+    if after.context.variables != before.context.variables:
+        yield from live(PromptBuilder.CONTEXT, context=markup.context(after.context, after.variable_notes))
     yield from live(PromptBuilder.TERMS, terms=markup.terms(_not_in(before.terms, after.terms)))
     yield from retrieved(_not_in(before.retrieved, after.retrieved))
     promoted = [e for e in after.examples if e.tier == "supplied" and e not in _supplied(before.examples)]

@@ -146,3 +146,19 @@ async def test_an_ordinary_turn_warms_nothing(open_server):
     await ask(await server.create_agent("Ada", "Help."))
     await server.idle()
     assert model.warmed == ()
+
+
+async def test_what_moderation_has_not_read_is_not_summarised(open_server):
+    class Lenient:
+        async def moderate(self, text):
+            return []
+
+    server = await open_server(
+        model := ScriptedModel(), models={"tokenizer": ByWord(), "moderation.customer": Lenient()}
+    )
+    session = await (await server.create_agent("Ada", "Help.")).create_session()
+    await session.take_over()
+    for text in long(12):
+        await talk(server, session, [text])
+        await session.say("Noted.")
+    assert model.requests == []

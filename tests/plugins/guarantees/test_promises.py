@@ -127,7 +127,7 @@ async def test_a_disclosure_that_cannot_go_out_ends_the_turn_and_the_others_stil
     await agent.create_canned_response("Old terms.", id="expired", valid_until="2001-01-01")
     await agent.create_policy("Pay", tools=[tool])
     reply = await deliver(agent)
-    assert reply.outcome != "delivered" and reply.text == f"Sorry.\n\n{NOTICE}"
+    assert reply.outcome == "failed" and reply.text == f"Sorry.\n\n{NOTICE}"
 
 
 async def test_a_disclosure_that_needs_no_verdict_goes_out_when_no_verdict_can_be_had(open_agent):
@@ -148,7 +148,7 @@ async def test_once_per_session_holds_across_compaction_and_restarts(open_server
         await agent.create_policy("Always", matcher=p.MATCH_ALWAYS, disclosures=[once, always])
         return server, agent
 
-    model = ScriptedModel(["Hi."] * 6 + [f"Hi. {NOTICE}", "Hi."])
+    model = ScriptedModel(["Hi."] * 7)
     server, agent = await start()
     session = await agent.create_session()
     texts = [(await deliver(agent, "word " * 6000, session)).text for _ in range(6)]
@@ -215,6 +215,8 @@ async def test_only_with_policy_keeps_a_response_out_of_every_prompt_otherwise(o
     [
         say("It is risk", "-fr", "ee."),
         "RISK\nFREE",
+        "risk - free",
+        "risk_free",
         "**risk**-free",
         "risk\u200b‑free",
         "ｒｉｓｋ-free",
@@ -300,3 +302,26 @@ async def test_the_catalogue_provider_picks_only_what_no_policy_governs_and_give
 async def test_a_promise_whose_check_is_disabled_is_refused(open_agent, disabled, options):
     with pytest.raises(p.ConfigurationError, match="disabled"):
         await open_agent(server={"disable": [disabled]}, **options)
+
+
+async def test_a_disclosure_inside_the_writers_own_sentence_is_never_cut_out(open_agent, deliver):
+    agent = await open_agent(
+        ScriptedModel(lambda _: "No, I am an AI. Want a person?"), opening_disclosures=["I am an AI."]
+    )
+    session = await agent.create_session()
+    assert [(await deliver(agent, "Are you human?", session)).text for _ in range(2)] == [
+        "No, I am an AI. Want a person?"
+    ] * 2
+
+
+async def test_a_disclosure_with_forbidden_wording_is_refused_when_it_is_declared(open_agent):
+    with pytest.raises(p.ConfigurationError, match="holds the forbidden 'guaranteed'"):
+        await open_agent(forbidden=["guaranteed"], opening_disclosures=["Returns are not guaranteed."])
+
+
+async def test_an_approved_only_turn_does_not_end_on_its_preamble(open_agent):
+    tool = recording_tool()
+    agent = await open_agent(ScriptedModel([Step("[[say:wait]]") + call(tool), "NONE"]), approved_only=True)
+    await agent.create_canned_response("Let me check.", id="wait", exact=True)
+    await agent.create_policy("Look", tools=[tool])
+    assert (await ask(agent)).messages == ("Let me check.", agent.profile.no_match)
