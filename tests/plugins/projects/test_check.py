@@ -131,6 +131,12 @@ def test_duplicates_and_misplaced_signals(shop, monkeypatch, block):
     )
 
 
+def test_a_signal_that_strays_narrowly_is_reported_only_on_request(shop):
+    rows = "- {id: sizes, template: Our sizes run small., signals: [is it true to size, it is too tight]}"
+    assert not found(shop, rows)
+    assert ("warning", "stray-signal", "returns") in found(shop, "", "", "--every-signal")
+
+
 def test_builders_that_drop_vary_or_fail(shop, monkeypatch):
     monkeypatch.setattr(builders, "PAUSE", 0)
     code = """

@@ -77,6 +77,10 @@ def test_with_no_model_it_shows_the_answer_or_why_there_is_none(shop):
     assert "add a signal" in saywell("explain", shop, "who won the cup", "--no-model").stdout
 
 
+def test_with_no_model_a_rules_example_is_not_said_to_need_only_exact(shop):
+    assert fate(shop, "where is it", "on-its-way", "--no-model")["fix"] == "Give the agent a model."
+
+
 def test_a_past_turn_is_explained_with_the_catalogue_as_it_was(shop):
     async def talk():
         model = ScriptedModel(["[[say:returns]]"], matches=[match()])
@@ -96,6 +100,7 @@ def test_a_past_turn_is_explained_with_the_catalogue_as_it_was(shop):
     [
         (),
         ("where", "is", "it"),
+        (".",),
         ("hi", "--field", "eta"),
         ("--turn", "t", "--match", "track"),
         ("hi", "--today", "1/2"),

@@ -12,7 +12,7 @@ from saywell_plugins.projects.project import Project
 from saywell_plugins.projects.terminal import tell
 
 
-async def check(project: Project, today: date | None = None) -> list[Finding]:
+async def check(project: Project, today: date | None, *, every_signal: bool) -> list[Finding]:
     """Errors first."""
     zone = project.agent.profile.timezone
     survey = Survey(project, today or datetime.now(ZoneInfo(zone) if zone else None).date())
@@ -28,7 +28,7 @@ async def check(project: Project, today: date | None = None) -> list[Finding]:
         *await builder_faults(survey),
     ]
     if (vectors := await project.agent.response_vectors()) is not None:
-        findings += Likeness(survey.catalogue, vectors).findings()
+        findings += Likeness(survey.catalogue, vectors, every_signal).findings()
     else:
         tell("This selector keeps no vectors, so near-duplicates and signals were not checked.")
     return sorted(findings, key=lambda finding: finding.severity != "error")

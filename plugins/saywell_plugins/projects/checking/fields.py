@@ -50,7 +50,7 @@ def unknown_fields(survey: Survey) -> Iterator[Finding]:
                 effect = "the model sees the placeholder unfilled"
             is_sure = (is_disclosure or name in response.needs) and (name.startswith("std.") or not in_doubt)
             severity: Severity = "error" if is_sure else "warning"
-            problem = f"uses the field {name}, which nothing declared supplies. Without it {effect}."
+            problem = f"uses the field {name}, which nothing declared supplies. Without it, {effect}."
             yield about(response, severity, "unknown-field", problem, fix_for(name))
 
 

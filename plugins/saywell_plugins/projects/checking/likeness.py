@@ -20,7 +20,9 @@ DUPLICATE = 0.92
 NEAR = 0.5
 LEAD = 0.3
 """A signal strays if it is NEAR another response, and so much nearer than to the rest of its own."""
-LEAD_UNDER_A_RULE = 0.4
+FEW_SIGNALS = 100
+"""In a catalogue with no more, half of LEAD will do: false alarms are then few enough to read."""
+MORE_UNDER_A_RULE = 0.1
 """A rule brings its responses in, so their signals are often replies that mean little alone."""
 CANDIDATES = 20
 BLOCK = 512
@@ -31,6 +33,8 @@ class Likeness:
     catalogue: Catalogue
     vectors: Mapping[str, Mapping[str, Vector]]
     """For each response, its own text and then its signals."""
+    every_signal: bool = False
+    """Report each signal that finds another response, however narrowly."""
 
     def findings(self) -> list[Finding]:
         responses = list(self.catalogue.responses.values())
@@ -76,15 +80,16 @@ class Likeness:
     ) -> Iterator[Finding]:
         signals = [(row, text) for row, r in enumerate(responses) for text in list(self.vectors[r.id])[1:]]
         signals = [(row, text) for row, text in signals if plain_signal(text) not in told]
-        centres = _unit(sums)
+        centres, lead = _unit(sums), LEAD if len(signals) > FEW_SIGNALS else LEAD / 2
         for start in _blocks(len(signals), "Trying signals"):
             some = signals[start : start + BLOCK]
             vectors = _unit([self.vectors[responses[row].id][text] for row, text in some])
             to_own = np.vecdot(vectors, _unit(sums[[row for row, _ in some]] - vectors))
             for (row, text), cosines, at_home in zip(some, vectors @ centres.T, to_own, strict=True):
                 response = responses[row]
-                lead = LEAD_UNDER_A_RULE if response.family in self.catalogue.governing_rules else LEAD
-                if other := self._rival(response, responses, cosines, max(NEAR, at_home + lead)):
+                more = MORE_UNDER_A_RULE if response.family in self.catalogue.governing_rules else 0
+                floor = at_home if self.every_signal else max(NEAR, at_home + lead + more)
+                if other := self._rival(response, responses, cosines, floor):
                     yield about(
                         response,
                         "warning",

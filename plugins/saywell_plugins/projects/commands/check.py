@@ -28,10 +28,17 @@ def _known_codes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) 
 @click.option(
     "--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Check as of this day."
 )
+@click.option("--every-signal", is_flag=True, help="Report signals that stray only narrowly too.")
 @click.option("--all", "every", is_flag=True, help="Print every finding, however many are of one kind.")
 @json_option
 def command(
-    project: Path, strict: bool, ignore: tuple[str, ...], today: datetime | None, every: bool, as_json: bool
+    project: Path,
+    strict: bool,
+    ignore: tuple[str, ...],
+    today: datetime | None,
+    every_signal: bool,
+    every: bool,
+    as_json: bool,
 ) -> None:
     """Find faults in a project's wording, rules and prompt builders.
 
@@ -45,7 +52,9 @@ def command(
             async with open_rehearsal(project, {}) as opened:
                 catalogue = opened.agent.catalogue
                 sizes = counted(len(catalogue.responses), "response"), counted(len(catalogue.rules), "rule")
-                return " and ".join(sizes), await check(opened, today.date() if today else None)
+                return " and ".join(sizes), await check(
+                    opened, today.date() if today else None, every_signal=every_signal
+                )
         except p.ConfigurationError as error:
             if not as_json:
                 raise

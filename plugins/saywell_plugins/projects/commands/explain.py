@@ -54,7 +54,8 @@ def command(
 
     if turn and (len(words) > 1 or any(suppose.values())):
         raise click.UsageError("A past turn is explained as it was: give --turn no message or suppositions.")
-    if not turn and len(words) not in (1, 2):
+    is_only_a_project = len(words) == 1 and (words[0] == "." or words[0].endswith((".yaml", ".yml", "/")))
+    if not turn and (len(words) not in (1, 2) or is_only_a_project):
         raise click.UsageError(
             'Give a message in quotes, as in saywell explain "Where is it?", or --turn ID.'
         )

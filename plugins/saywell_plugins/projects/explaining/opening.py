@@ -67,7 +67,9 @@ def _provider(file: AgentFile, overrides: Mapping[str, Any]) -> str | None:
 
 def _folder_of(path: Path) -> Path:
     if not path.exists():
-        raise p.ConfigurationError(f"There is no {path}; name a project's folder, or a store with --store.")
+        raise p.ConfigurationError(
+            f"There is no project {path}; name its folder, and give an id after its option (see --help)."
+        )
     return path if path.is_dir() else path.parent
 
 

@@ -66,6 +66,14 @@ def reason_for(fate: Fate, report: TurnReport) -> Reason:
         return _by_fields(fate, shortlist)
     if fate.status in ("rule_not_matched", "governed"):
         return _by_rules(fate, report)
+    if fate.status == "not_exact" and shortlist.circumstances.ungoverned_only:
+        is_governed = response.family in report.catalogue.governing_rules
+        return Reason(
+            "It is an example for a model to follow, and there was no model.",
+            "Give the agent a model."
+            if is_governed
+            else "Set its `exact` to yes, or give the agent a model.",
+        )
     if fate.status == "other_locale":
         return _by_locale(response, shortlist, report)
     return {

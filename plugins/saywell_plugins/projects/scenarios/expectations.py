@@ -41,7 +41,9 @@ def shortfalls(expect: Expect, report: TurnReport) -> Iterator[str]:
     if expect.first and report.fate(expect.first).rank != 1:
         shortlist = report.shortlist()
         leader = shortlist.shown[0].id if shortlist and shortlist.shown else "nothing"
-        yield f"First came {leader}, not {expect.first}: {reason_for(report.fate(expect.first), report)}"
+        reason = reason_for(report.fate(expect.first), report)
+        fix = reason.fix or f"Add a signal like the message to it, or look at the signals of {leader}."
+        yield f"First came {leader}, not {expect.first}: {reason.why} {fix}"
     yield from _of_rules(expect, report)
     yield from _of_tools(expect, report)
     yield from _of_reply(expect, report)

@@ -1,6 +1,7 @@
 """Running scenarios. No real tool runs, and the project's store is never opened."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -63,6 +64,10 @@ class Runner:
 
     async def _converse(self, results: Sequence[Result], options: Mapping[str, Any]) -> None:
         async with AsyncExitStack() as stack:
+            # The first opening has already said which rows are not in use.
+            files, said = logging.getLogger("saywell.files"), lambda _: False
+            files.addFilter(said)
+            stack.callback(files.removeFilter, said)
             try:
                 project = await stack.enter_async_context(open_trial(self.path, self.overrides, **options))
             except p.NoModelError:
