@@ -1,6 +1,8 @@
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal
 
-from attrs import field, frozen, validators
+from attrs import field, frozen, make_class, validators
 from cachetools import LRUCache
 
 from saywell import UnusableAnswerError
@@ -11,6 +13,8 @@ from saywell_plugins.matching.tool_results import describe
 
 CONTENDERS = 12
 """Rules looked at beyond those that are kept: the last verdict or the message's own words may lift one."""
+CLOSE_SHARE, CLOSE_MARGIN = 0.7, 0.05
+"""A rule is brought in if its score is within this margin of this share of the best."""
 STAYING_POWER = 0.08
 """Added to the score of a rule that matched last time, since a subject usually lasts a few turns."""
 LATEST_RESULTS = 3
@@ -19,8 +23,8 @@ RULES_PER_RESULT = 2
 
 @frozen(kw_only=True)
 class MatchingSettings:
-    rules_per_turn: int = field(default=4, validator=validators.ge(1))
-    """How many rules a message brings into the session's working set."""
+    rules_per_turn: int = field(default=6, validator=validators.ge(1))
+    """The most rules that a message brings into the session's working set."""
     likely_similarity: float = 0.3
     """From this similarity to a conversation's first message, the best rule is expected to match."""
     tool_result_similarity: float = 0.2
@@ -30,6 +34,13 @@ class MatchingSettings:
 @frozen
 class Matches:
     matched: tuple[str, ...]
+
+
+@lru_cache(maxsize=64)
+def _matches_among(ids: tuple[str, ...]) -> type[Matches]:
+    """With the ids in its schema, a small model cannot invent one."""
+    matched = field(type=tuple[Literal[ids], ...])  # type: ignore[valid-type]
+    return make_class("Matches", {"matched": matched}, bases=(Matches,), frozen=True)
 
 
 class RelevanceMatcher:
@@ -49,9 +60,8 @@ class RelevanceMatcher:
         # However much the conversation weighs, the rule nearest to the message itself is not missed.
         nearest = max(ranked, key=lambda rule: rule.similarity)
         likely = self._likely(context, ranked)
-        found = list(
-            dict.fromkeys([ranked[0].id, *likely, *(r.id for r in (*ranked[1:3], nearest, *ranked))])
-        )
+        best, *others = (rule.id for rule in _close_to_best(ranked))
+        found = list(dict.fromkeys([best, *likely, *others[:2], nearest.id, *others]))
         return Discovery(
             tuple(dict.fromkeys(found[:limit] + await self._about_results(context, rules))), likely
         )
@@ -77,15 +87,24 @@ class RelevanceMatcher:
         return (best.id,) if is_likely else ()
 
     async def _about_results(self, context: TurnContext, rules: Index) -> list[str]:
-        found = []
+        found, least = [], self._settings.tool_result_similarity
         for text in dict.fromkeys(map(describe, context.tool_results[-LATEST_RESULTS:])):
             ranked = await rules.rank(Query(text=text, limit=RULES_PER_RESULT, purpose="rules"))
-            found += [rule.id for rule in ranked if rule.similarity >= self._settings.tool_result_similarity]
+            found += [rule.id for rule in _close_to_best(ranked) if rule.similarity >= least]
         return found
 
 
+def _close_to_best(ranked: Sequence[Scored]) -> list[Scored]:
+    """One or two for a clear message, and more for one that is vague or has several sides."""
+    best = max((rule.score for rule in ranked), default=0)
+    return [rule for rule in ranked if rule.score >= min(best, best * CLOSE_SHARE) - CLOSE_MARGIN]
+
+
 async def _verdict(case: MatchCase, models: Models) -> frozenset[str]:
-    matched = frozenset((await models.ask(case, Matches)).matched)
+    # A schema that changed from turn to turn would spoil the provider's caches.
+    is_settled = case.standing and not case.candidates
+    answer = _matches_among(tuple(rule.id for rule in case.standing)) if is_settled else Matches
+    matched = frozenset((await models.ask(case, answer)).matched)
     if not matched <= {rule.id for rule in (*case.standing, *case.candidates)}:
         raise UnusableAnswerError(
             f"The model on {case.route} named a rule that it was not asked about: choose a more capable one."

@@ -1,6 +1,10 @@
+import json
+
 import pytest
+from attrs import evolve
 
 from saywell import ModelError, UnusableAnswerError
+from saywell.plugin import schema_of
 from saywell.records import Discovery, Entry, MatchCase, Rule, ToolFinished
 from saywell_plugins.matching.matcher import Matches, MatchingSettings, RelevanceMatcher
 from tests.support.relevance import context_after, index_of
@@ -23,6 +27,7 @@ class Answers:
         self.left = list(answers)
 
     async def ask(self, case, answer):
+        self.asked = answer
         if isinstance(given := self.left.pop(0), Exception):
             raise given
         return Matches(given)
@@ -44,10 +49,18 @@ async def rules():
     return await index_of([Entry(*rule) for rule in RULES.items()])
 
 
-@pytest.mark.parametrize("count", [1, 4])
-async def test_a_few_rules_are_found_and_the_best_is_likely(rules, count):
-    discovery = await matcher(rules_per_turn=count).discover(context_after("someone nicked my card"), rules)
-    assert (discovery.found[0], len(discovery.found), discovery.likely) == ("lost", count, ("lost",))
+async def test_a_clear_message_brings_in_one_rule_and_it_is_likely(rules):
+    discovery = await matcher().discover(context_after("someone nicked my card"), rules)
+    assert discovery == Discovery(found=("lost",), likely=("lost",))
+
+
+async def test_a_message_with_two_sides_brings_in_both(rules):
+    context = context_after("I've moved house, and my card got lost on the way")
+    assert {"address", "lost"} <= set((await matcher().discover(context, rules)).found)
+
+
+async def test_a_vague_message_brings_in_more_up_to_the_limit(rules):
+    assert len((await matcher(rules_per_turn=3).discover(context_after("I need help"), rules)).found) == 3
 
 
 async def test_a_subject_carries_on_through_a_bare_answer(rules):
@@ -108,3 +121,11 @@ async def test_a_bad_verdict_is_asked_for_once_more(bad):
 async def test_an_outage_is_not_asked_again():
     with pytest.raises(ModelError, match="down"):
         await matcher().judge(case(), Answers(ModelError("down"), ("lost",)))
+
+
+async def test_the_schema_names_the_rules_while_they_are_all_standing():
+    answers = Answers(("balance",), ("balance",))
+    await matcher().judge(evolve(case(), candidates=()), answers)
+    assert '["balance"]' in json.dumps(schema_of(answers.asked))
+    await matcher().judge(case(), answers)
+    assert answers.asked is Matches
