@@ -11,6 +11,7 @@ import argparse
 import asyncio
 import json
 import random
+from collections import defaultdict
 from contextlib import asynccontextmanager
 from importlib.metadata import entry_points
 from operator import itemgetter
@@ -23,8 +24,8 @@ from zlib import crc32
 from attrs import evolve
 
 import saywell as p
-from saywell.plugin import Provider, hookimpl
-from saywell.records import Completion, Route
+from saywell.plugin import Component, Provider, hookimpl
+from saywell.records import PASS, Completion, Route
 from saywell.testing import ScriptedModel
 
 MISSED = 999
@@ -36,6 +37,10 @@ def lines(path):
 
 def is_held_out(query):
     return crc32(query.get("dialogue", query["text"]).encode()) % 2 == 1
+
+
+def rank_of(gold, ids):
+    return ids.index(gold) if gold in ids else MISSED
 
 
 def share(results, test):
@@ -76,7 +81,7 @@ async def ranks(agent, queries):
     results = []
     for query in queries:
         ids = [item.id for item in await agent.shortlist(query["text"], history=history_of(query))]
-        results.append((query, ids.index(query["gold"]) if query["gold"] in ids else MISSED))
+        results.append((query, rank_of(query["gold"], ids)))
     return results
 
 
@@ -154,15 +159,24 @@ class Replay:
         return Completion(text=self.reply, model="replay")
 
     async def play(self, agent, query, earlier_rule):
-        """Go through the query's conversation: the gold rule's rank, and whether the early start was kept."""
+        """Go through the query's conversation: the rules found last, and whether the early start was kept."""
         session, self.rule = await agent.create_session(), earlier_rule
         for said, self.reply in zip(query["history"][::2], query["history"][1::2], strict=True):
             await session.send(said)
         self.rule, self.reply = query["gold_policy"], "Very well."
         reply = await session.send(query["text"])
         assert reply.outcome == "delivered", reply.error
-        found = self.discovery.found
-        return found.index(self.rule) if self.rule in found else MISSED, reply.report.early_starts == [True]
+        return self.discovery.found, reply.report.early_starts == [True]
+
+    async def agent_with(self, server, policies, signals):
+        agent = await server.create_agent(f"Ada {uuid4()}", "Help the customer.", reviewers=[])
+        for rule in policies:
+            text = rule.get("description") or rule["template"]
+            own = await agent.create_canned_response(text, only_with_policy=True)
+            await agent.create_policy(
+                text, id=rule["id"], signals=rule["signals"][:signals], canned_responses=[own]
+            )
+        return agent
 
 
 async def conversations(data):
@@ -179,6 +193,7 @@ async def rules(data):
 
     The data has no verdicts for earlier turns, so first there are none. Then they are simulated: the gold
     rule where the data says that it has not changed, and otherwise another rule of the same service.
+    "In view" is how often the gold rule is in the dialogue's working set, and the set's mean size.
     """
     queries, policies = (lines(data / f"sgd_multiturn/{name}.jsonl") for name in ("queries", "policies"))
 
@@ -191,20 +206,85 @@ async def rules(data):
     replay = Replay()
     async with open_server(models={"*": "replay"}, plugins=[replay], rule_matcher="noting") as server:
         for signals in (5, 10):
-            agent = await server.create_agent(f"Ada {signals}", "Help the customer.", reviewers=[])
-            for rule in policies:
-                own = await agent.create_canned_response(rule["description"], only_with_policy=True)
-                await agent.create_policy(
-                    rule["description"],
-                    id=rule["id"],
-                    signals=rule["signals"][:signals],
-                    canned_responses=[own],
-                )
+            agent = await replay.agent_with(server, policies, signals)
             for label, earlier in (("no earlier verdicts", lambda _: None), ("simulated ones", simulated)):
                 played = [(query, await replay.play(agent, query, earlier(query))) for query in queries]
-                found = [(query, rank) for query, (rank, _) in played if query["gold_policy"]]
+                found = [(q, rank_of(q["gold_policy"], ids)) for q, (ids, _) in played if q["gold_policy"]]
                 report(f"{signals} signals, {label}: discovery", found, lambda r: recall(r, 3))
                 report(f"{signals} signals, {label}: kept", played, lambda r: share(r, itemgetter(1)))
+                report(f"{signals} signals, {label}: in view", list(working_sets(played)), in_view)
+
+
+def working_sets(played):
+    """For each turn that has a gold rule, that rule and all that its dialogue's queries have found so far."""
+    sets = defaultdict(frozenset)
+    for query, (found, _) in sorted(played, key=lambda pair: pair[0]["turn"]):
+        sets[query["dialogue"]] |= set(found)
+        if query["gold_policy"]:
+            yield query, (query["gold_policy"], sets[query["dialogue"]])
+
+
+def in_view(results):
+    size = mean(len(rules) for _, (_, rules) in results)
+    return f"{share(results, lambda result: result[0] in result[1])} in {size:.1f}"
+
+
+async def first_rules(data):
+    """With Banking77 as rules, how often a first message brings in the right one, and in how many."""
+    queries, policies = (lines(data / f"banking77/{name}.jsonl") for name in ("queries", "catalogue"))
+    replay = Replay()
+    async with open_server(models={"*": "replay"}, plugins=[replay], rule_matcher="noting") as server:
+        for signals in (0, 5):
+            agent, results = await replay.agent_with(server, policies, signals), []
+            for query in queries:
+                found, _ = await replay.play(agent, query | {"history": [], "gold_policy": None}, None)
+                results.append((query, (query["gold"], found)))
+            report(f"banking77 {signals} signals", results, in_view)
+
+
+class Witness:
+    """A reviewer that notes the responses that it is shown."""
+
+    role, shown = "judge", ()
+
+    @hookimpl
+    def saywell_reviewers(self):
+        yield Component("witness", lambda setup: self)
+
+    async def review(self, case, models):
+        self.shown = [example.id for example in case.examples]
+        return PASS
+
+
+def real_replies(queries):
+    """The reply to a query is in the history of its dialogue's later ones."""
+    replies = {
+        (q["dialogue"], q["turn"] - back): text
+        for q in queries
+        for back, text in zip((2, 4), q["history"][::-2], strict=False)
+    }
+    return [q | {"text": replies[key]} for q in queries if (key := (q["dialogue"], q["turn"])) in replies]
+
+
+async def drafts(data):
+    """Recall at 1 / at 5 of the reviewer's responses through `agent.review`.
+
+    sgd_multiturn's replies are people's rewordings of its templates. For looser paraphrases, Banking77's
+    queries stand for drafts, and one other query of each kind for its template.
+    """
+    witness = Witness()
+    loose = [entry | {"template": entry["signals"][0]} for entry in lines(data / "banking77/catalogue.jsonl")]
+    replies = real_replies(lines(data / "sgd_multiturn/queries.jsonl"))
+    async with open_server(plugins=[witness]) as server:
+        for label, catalogue, signals, queries in (
+            ("sgd_multiturn 5 signals", lines(data / "sgd_multiturn/catalogue.jsonl"), 5, replies),
+            ("banking77 0 signals", loose, 0, lines(data / "banking77/queries.jsonl")),
+        ):
+            agent, results = await agent_with(server, catalogue, signals), []
+            for query in queries:
+                await agent.review(query["text"], reviewers=["witness"])
+                results.append((query, rank_of(query["gold"], witness.shown)))
+            report(label, results, lambda results: recall(results, 5))
 
 
 async def provider(data):
@@ -262,7 +342,10 @@ async def cost(data):
             print(f"  {size:6} responses: {(process_time() - started) / len(batch) * 1000:.2f} ms")
 
 
-PARTS = {part.__name__: part for part in (responses, conversations, rules, provider, turns, cost)}
+PARTS = {
+    part.__name__: part
+    for part in (responses, conversations, drafts, rules, first_rules, provider, turns, cost)
+}
 
 
 async def main():

@@ -12,7 +12,7 @@ from saywell_plugins.local_models import files
 if TYPE_CHECKING:
     from saywell_plugins.local_models.encoder import Encoder
 
-METHOD = 1
+METHOD = 2
 """Raised whenever the same files come to give other vectors, so that the kept ones are made again."""
 
 
@@ -47,6 +47,11 @@ class LocalEmbedder:
     async def embed(self, texts: Sequence[str]) -> Sequence[Vector]:
         # One at a time: a quantized network scales by the whole batch, which would move each text's vector.
         return await asyncio.to_thread(lambda: [self._encoder.encode(text, self._pooling) for text in texts])
+
+    async def estimate(self, texts: Sequence[str]) -> Sequence[Vector] | None:
+        if self._pooling != "mean":
+            return None  # only a mean of tokens is like a sum of tokens
+        return await asyncio.to_thread(lambda: [self._encoder.estimate(text) for text in texts])
 
     @cached_property
     def _encoder(self) -> "Encoder":

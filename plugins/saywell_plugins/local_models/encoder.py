@@ -2,24 +2,31 @@
 
 import ctypes
 import os
+import re
 import sys
+from collections.abc import Sequence
 from hashlib import file_digest
 from threading import Lock
 from typing import Any, Literal
 
 import numpy as np
 from cachetools import LRUCache, cached
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from saywell import ModelError
 from saywell.records import digest
 from saywell_plugins.local_models.files import ModelFiles
+from saywell_plugins.local_models.lexicon import Floats, Lexicon
 
 WINDOW = 128
 """Tokens read at once. Sentence encoders are trained on no more."""
 MAX_CHARACTERS = 4000
 """Of a longer text, the start and the end are read: that is where people say what they want."""
+
+_PUNCTUATION = re.compile(r"""[.,;:!?'’"()-](?!\d)""")
+"""It costs as much to read as a word does, and the vector is no better for it."""
+_FIGURES = re.compile(r"\b[^\W\d]{0,4}\d[0-9A-Za-z]*")
+"""Amounts and references, whose pieces mean nothing by themselves."""
 
 
 class Encoder:
@@ -28,36 +35,53 @@ class Encoder:
         self._session = _open_session(files)
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
+        commonest, *_ = _words(self._tokens("the"))
+        self._lexicon = Lexicon(self._read_alone, commonest, self._tokenizer.get_vocab_size())
         with files.network.open("rb") as network, files.tokenizer.open("rb") as tokenizer:
             self.fingerprint = digest(*(file_digest(f, "sha256").digest() for f in (network, tokenizer)))
 
-    def encode(self, text: str, pooling: Literal["mean", "first"]) -> NDArray[np.float32]:
-        windows = [self._run(ids) for ids in self._windows(text)]
+    def encode(self, text: str, pooling: Literal["mean", "first"]) -> Floats:
+        windows = [self._run([ids])[0] for ids in self._windows(text)]
         vector = sum(_words(tokens).sum(axis=0) if pooling == "mean" else tokens[0] for tokens in windows)
-        return np.asarray(vector / np.linalg.norm(vector), dtype=np.float32)
+        return _unit(vector)
 
-    def _windows(self, text: str) -> list[list[int]]:
+    def estimate(self, text: str) -> Floats:
+        tokens = _words(self._tokens(_FIGURES.sub(" ", text)))
+        return _unit(self._lexicon.estimate(set(tokens)))
+
+    def _read_alone(self, tokens: Sequence[int]) -> Floats:
+        markers = self._tokens("")
+        outputs = self._run([[*markers[:-1], token, *markers[-1:]] for token in tokens])
+        return _unit(np.array([_words(output)[0] for output in outputs]))
+
+    def _tokens(self, text: str) -> list[int]:
         if len(text) > MAX_CHARACTERS:
             text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
-        text = text.encode(errors="replace").decode()
-        encoding = self._tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=None)
-        if len(ids := encoding.ids) <= WINDOW:
+        text = " ".join(_PUNCTUATION.sub(" ", text.encode(errors="replace").decode()).split())
+        return self._tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=None).ids
+
+    def _windows(self, text: str) -> list[list[int]]:
+        if len(ids := self._tokens(text)) <= WINDOW:
             return [ids]
         opening, *body, closing = ids
         parts = np.array_split(body, -(-len(body) // (WINDOW - 2)))
         return [[opening, *part, closing] for part in parts]
 
-    def _run(self, ids: list[int]) -> Any:
-        """A vector for each token."""
-        row = np.array([ids], dtype=np.int64)
-        inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+    def _run(self, texts: list[list[int]]) -> Any:
+        """For each of some texts of one length, a vector for each token."""
+        ids = np.array(texts, dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         (output,) = self._session.run([self._output], {name: inputs[name] for name in self._inputs})
-        return output.reshape(-1, output.shape[-1])
+        return output.reshape(len(ids), -1, output.shape[-1])
 
 
 def _words(tokens: Any) -> Any:
     """Without the opening and closing markers, which are much alike in all texts and so blur short ones."""
     return tokens[1:-1] if len(tokens) > 2 else tokens
+
+
+def _unit(vectors: Any) -> Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), dtype=np.float32)
 
 
 def _version(files: ModelFiles) -> object:

@@ -1,13 +1,15 @@
 """Vectors for texts, each made once: the catalogue's are kept in the store, and customers' in memory."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+from attrs import frozen
 from cachetools import LRUCache
 
 from saywell import ModelError
-from saywell.contracts import Embedder, Vector, VectorStore
+from saywell.contracts import Embedder, Estimator, Vector, VectorStore
 from saywell_plugins.selection.arrays import Floats, unit
 from saywell_plugins.selection.texts import key_of
 
@@ -34,20 +36,40 @@ async def kept_vectors(texts: Mapping[str, str], embedder: Embedder, store: Vect
     """The vector of each text, by its key. Each batch is kept at once, so an interrupted run resumes."""
     namespace = f"texts:{embedder.identity}"
     vectors = dict(await store.get(namespace, list(texts)))
-    if not (missing := [key for key in texts if key not in vectors]):
-        return vectors
+    missing = [key for key in texts if key not in vectors]
+    for keys in _with_progress([missing[start : start + BATCH] for start in range(0, len(missing), BATCH)]):
+        made = dict(zip(keys, await embed(embedder, [texts[key] for key in keys]), strict=True))
+        await store.upsert(namespace, made)
+        vectors |= made
+    return vectors
+
+
+def _with_progress(batches: list[list[str]]) -> Iterable[list[str]]:
+    if len(batches) * BATCH < WORTH_A_BAR or not (sys.stderr and sys.stderr.isatty()):
+        return batches
 
     from tqdm import tqdm  # type: ignore[import-untyped]
 
-    hidden = True if len(missing) < WORTH_A_BAR else None  # None hides it unless there is a terminal
-    with tqdm(total=len(missing), desc="Embedding", unit=" texts", leave=False, disable=hidden) as bar:
-        for start in range(0, len(missing), BATCH):
-            keys = missing[start : start + BATCH]
-            made = dict(zip(keys, await embed(embedder, [texts[key] for key in keys]), strict=True))
-            await store.upsert(namespace, made)
-            vectors |= made
-            bar.update(len(keys))
-    return vectors
+    bar: Iterable[list[str]] = tqdm(batches, desc="Embedding", unit=" texts", unit_scale=BATCH, leave=False)
+    return bar
+
+
+@frozen
+class Estimates:
+    """An estimator in the shape of an embedder."""
+
+    identity: str
+    _estimator: Estimator
+
+    @classmethod
+    async def of(cls, embedder: Embedder) -> "Estimates | None":
+        if isinstance(embedder, Estimator) and await embedder.estimate([]) is not None:
+            return cls(f"{embedder.identity} (estimating)", embedder)
+        return None
+
+    async def embed(self, texts: Sequence[str]) -> Sequence[Vector]:
+        vectors = await self._estimator.estimate(texts)
+        return () if vectors is None else vectors
 
 
 class RecentVectors:
@@ -57,8 +79,9 @@ class RecentVectors:
         self._known: LRUCache[str, Floats] = LRUCache(maxsize=4096)
         self._under_way: dict[str, asyncio.Task[dict[str, Floats]]] = {}
 
-    async def of(self, texts: Sequence[str], embedder: Embedder) -> list[Floats]:
-        keys = [key_of(embedder.identity, text) for text in texts]
+    async def of(self, texts: Sequence[str], embedder: Embedder) -> dict[str, Floats]:
+        identity = embedder.identity
+        keys = [key_of(identity, text) for text in texts]
         found = {key: self._known[key] for key in keys if key in self._known}
         new = {
             k: text
@@ -71,7 +94,7 @@ class RecentVectors:
             self._under_way |= dict.fromkeys(new, task)
         for task in {self._under_way[key] for key in keys if key not in found}:
             found |= await asyncio.shield(task)  # another turn may be waiting for it too
-        return [found[key] for key in keys]
+        return {text: found[key] for text, key in zip(texts, keys, strict=True)}
 
     async def _make(self, texts: Mapping[str, str], embedder: Embedder) -> dict[str, Floats]:
         try:

@@ -1,6 +1,7 @@
 """Answering a query: the vector store finds the candidates, and the scorer puts them in order."""
 
 from collections.abc import Mapping, Sequence
+from math import inf
 
 import numpy as np
 from attrs import Factory, frozen
@@ -10,11 +11,14 @@ from saywell import StoreError
 from saywell.contracts import Embedder, VectorStore
 from saywell.records import Query, Scored
 from saywell_plugins.selection.embedding import RecentVectors
-from saywell_plugins.selection.probe import probe_for
+from saywell_plugins.selection.probe import Probe, probe_for
 from saywell_plugins.selection.scoring import Scorer
+from saywell_plugins.selection.texts import key_of
 
 SPARE_CANDIDATES = 30
 """Fetched beyond the limit, since the store's order is only roughly the scorer's."""
+PLAIN_FIT = {"reviewer": 0.35, "rules": 0.25}
+"""The best score from which estimates are trusted. Other rankings gain nothing from replies read in full."""
 
 
 class EmptyIndex:
@@ -31,6 +35,7 @@ class RelevanceIndex:
     """Each entry's place in `ids` and in the scorer, by key."""
     scorer: Scorer
     embedder: Embedder
+    estimates: Embedder | None
     recent: RecentVectors
     store: VectorStore
     centres: str
@@ -41,12 +46,27 @@ class RelevanceIndex:
     _preferred: LRUCache[tuple[frozenset[str], frozenset[str]], frozenset[str]] = Factory(
         lambda: LRUCache(maxsize=16)
     )
+    _answers: LRUCache[object, Sequence[Scored]] = Factory(lambda: LRUCache(maxsize=256))
+    """A turn asks the same again after its tools have run."""
 
     async def rank(self, query: Query) -> Sequence[Scored]:
-        eligible, preferred = self._tiers(query)
-        if query.limit <= 0 or not eligible:
+        said = key_of(query.text, *(f"{message.source}:{message.text}" for message in query.earlier))
+        key = said, query.purpose, query.limit, query.preferred, query.excluded
+        if (answer := self._answers.get(key)) is None:
+            answer = self._answers[key] = await self._answer(query)
+        return answer
+
+    async def _answer(self, query: Query) -> Sequence[Scored]:
+        if query.limit <= 0 or not self._tiers(query)[0]:
             return ()
-        probe = await probe_for(query, self.recent, self.embedder)
+        probe = await probe_for(query, self.recent, self.embedder, self.estimates)
+        ranking, best_fit = await self._ranking(query, probe)
+        if probe.is_rough and best_fit < PLAIN_FIT.get(query.purpose, -inf):
+            ranking, _ = await self._ranking(query, await probe_for(query, self.recent, self.embedder))
+        return ranking
+
+    async def _ranking(self, query: Query, probe: Probe) -> tuple[Sequence[Scored], float]:
+        eligible, preferred = self._tiers(query)
         is_draft = query.purpose == "reviewer"
 
         async def nearest(limit: int, among: frozenset[str]) -> list[str]:
@@ -62,10 +82,11 @@ class RelevanceIndex:
             raise StoreError("The vector store has lost the catalogue's vectors: restart to make them again.")
 
         rows = np.array([self.rows[key] for key in keys], dtype=np.intp)
-        scores, similarities = (self.scorer.for_draft if is_draft else self.scorer.for_message)(rows, probe)
-        order = np.lexsort((rows, -scores, np.arange(len(rows)) >= first_tier))[: query.limit]
+        marks = (self.scorer.for_draft if is_draft else self.scorer.for_message)(rows, probe)
+        order = np.lexsort((rows, -marks.scores, np.arange(len(rows)) >= first_tier))[: query.limit]
         ids = [self.ids[row] for row in rows[order].tolist()]
-        return list(map(Scored, ids, scores[order].tolist(), similarities[order].tolist()))
+        hits = map(Scored, ids, marks.scores[order].tolist(), marks.similarities[order].tolist())
+        return tuple(hits), marks.best_fit
 
     def _tiers(self, query: Query) -> tuple[frozenset[str], frozenset[str]]:
         """The keys of the eligible entries, and of the preferred among them.

@@ -17,6 +17,8 @@ SHARED = 0.7
 """How much of the catalogue's mean is taken from every vector."""
 BEST_TEXT = 0.15
 """The share of a score that comes from the entry's nearest text. The rest comes from all its texts' mean."""
+BREADTH = 0.55
+"""How far an entry whose texts vary more than others' do is forgiven for being further from a message."""
 
 
 class Meaning:
@@ -32,7 +34,8 @@ class Meaning:
             entry_lengths.append(
                 self._lengths(np.add.reduceat(moved / text_lengths[-1][:, None], starts_of(some)))
             )
-        self.text_lengths, self.entry_lengths = np.concatenate(text_lengths), np.concatenate(entry_lengths)
+        self.text_lengths, lengths = np.concatenate(text_lengths), np.concatenate(entry_lengths)
+        self.entry_lengths = lengths * (lengths / _usual_lengths(lengths, counts)) ** BREADTH
 
     def centre(self, entry: int) -> Floats:
         return unit(self.vectors[self.starts[entry] :][: self.counts[entry]].sum(axis=0))
@@ -103,6 +106,13 @@ class Candidates:
         direction = self.meaning.direction(query)
         products = np.vecdot(self.vectors, direction) - np.vecdot(self.meaning.origin, direction)
         return np.asarray(products / self.text_lengths)
+
+
+def _usual_lengths(lengths: Floats, counts: Rows) -> Floats:
+    """How long the sum of each entry's texts would be, if they agreed as well as is usual here."""
+    pairs = counts * (counts - 1)
+    agreement = max((lengths**2 - counts).sum() / max(pairs.sum(), 1), 0)
+    return np.asarray(np.sqrt(counts + pairs * agreement), dtype=np.float32)
 
 
 def _trust(examples: int, *, half_at: int) -> float:

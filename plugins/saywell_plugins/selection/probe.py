@@ -21,6 +21,8 @@ class Probe:
     own: Floats
     context: Floats | None = None
     context_weight: float = 0.0
+    is_rough: bool = False
+    """Some of it is estimated."""
 
     @property
     def blended(self) -> Floats:
@@ -28,19 +30,25 @@ class Probe:
         return self.own if self.context is None else unit(self.own + self.context * 0.5)
 
 
-async def probe_for(query: Query, recent: RecentVectors, embedder: Embedder) -> Probe:
-    text = _read(query.text, whole=query.purpose != "reviewer") or "?"  # hosted embedders refuse a blank
-    said = (_read(message.text, whole=message.source == "customer") for message in reversed(query.earlier))
-    earlier = list(filter(None, said))
+async def probe_for(
+    query: Query, recent: RecentVectors, embedder: Embedder, estimates: Embedder | None = None
+) -> Probe:
+    """With `estimates`, only what the customer wrote goes to the embedder."""
     weight = CONTEXT[query.purpose]
-    own, *before = await recent.of([text, *earlier[: len(EARLIER) if weight else 0]], embedder)
-    if not before:
-        return Probe(text, own)
+    said = [(query.text.strip() or "?", query.purpose != "reviewer")]  # hosted embedders refuse a blank
+    earlier = [(m.text.strip(), m.source == "customer") for m in reversed(query.earlier) if m.text.strip()]
+    said += earlier[: len(EARLIER) if weight else 0]
+
+    texts = [text if by_customer else _gist(text) for text, by_customer in said]
+    rough = [_gist(text) for text, by_customer in said if not by_customer] if estimates else []
+    vectors = await recent.of(rough, estimates) if estimates else {}
+    vectors |= await recent.of([text for text in texts if text not in rough], embedder)
+
+    own, *before = (vectors[text] for text in texts)
     context = sum((share * vector for share, vector in zip(EARLIER, before, strict=False)), 0 * own)
-    return Probe(text, own, unit(context), weight)
+    return Probe(texts[0], own, unit(context) if before else None, weight, is_rough=bool(rough))
 
 
-def _read(text: str, *, whole: bool) -> str:
+def _gist(text: str) -> str:
     """The same in every role, so that a draft's vector serves again when it has become an earlier reply."""
-    text = text.strip()
-    return text if whole or len(text) <= 2 * GIST else f"{text[:GIST]} {text[-GIST:]}"
+    return text if len(text) <= 2 * GIST else f"{text[:GIST]} {text[-GIST:]}"

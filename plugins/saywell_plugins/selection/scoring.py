@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from attrs import frozen
 
 from saywell_plugins.selection.arrays import Floats, Rows
 from saywell_plugins.selection.meaning import Meaning
@@ -10,6 +11,8 @@ from saywell_plugins.selection.probe import Probe
 from saywell_plugins.selection.spelling import Spelling
 
 SPELLING = 0.12
+DRAFT_SPELLING = 0.4
+"""A writer that follows a response keeps many of its words."""
 FEW_SIGNALS = 0.1
 """Divided among an entry's texts. Without it, those that have signals would bury those that have none."""
 SAME_WORDS = 0.9
@@ -18,14 +21,24 @@ CLEAR_LEAD = 0.19
 """When a message alone puts one entry this far ahead of the pack, the conversation counts half as much."""
 
 
+@frozen(eq=False)
+class Marks:
+    scores: Floats
+    similarities: Floats
+    best_fit: float
+    """The best score that the query's own text gives, with no help from the conversation."""
+
+
 class Scorer:
-    """Its methods give the scores and the similarities of the entries at `rows`."""
+    """Its methods mark the entries at `rows`."""
 
     def __init__(self, texts: Sequence[Sequence[str]], vectors: Floats) -> None:
         self.meaning = Meaning(vectors, np.array([len(own) for own in texts]))
         self._spelling = Spelling(texts)
+        has_signals = len(vectors) > len(texts)
+        self._own_spelling = Spelling([own[:1] for own in texts]) if has_signals else self._spelling
 
-    def for_message(self, rows: Rows, probe: Probe) -> tuple[Floats, Floats]:
+    def for_message(self, rows: Rows, probe: Probe) -> Marks:
         candidates = self.meaning.of(rows)
         similarity = candidates.similarity(probe.own)
         scores = (
@@ -34,18 +47,18 @@ class Scorer:
             + FEW_SIGNALS / self.meaning.counts[rows].astype(np.float32)
             + 0.3 * np.maximum(similarity - SAME_WORDS, 0) / (1 - SAME_WORDS)
         )
+        best_fit = float(scores.max())
         if probe.context is not None:
             weight = probe.context_weight * _vagueness(scores)
             scores = (scores + weight * candidates.closeness(probe.context)) / (1 + weight)
-        return scores, similarity
+        return Marks(scores, similarity, best_fit)
 
-    def for_draft(self, rows: Rows, probe: Probe) -> tuple[Floats, Floats]:
+    def for_draft(self, rows: Rows, probe: Probe) -> Marks:
         """A draft resembles a response's own text, not what a customer says to get it."""
         candidates = self.meaning.of(rows)
         scores = candidates.closeness_of_own_text(probe.own)
-        return scores + SPELLING * self._spelling.closeness(rows, probe.text), candidates.similarity(
-            probe.own
-        )
+        scores += DRAFT_SPELLING * self._own_spelling.closeness(rows, probe.text)
+        return Marks(scores, candidates.similarity(probe.own), float(scores.max()))
 
 
 def _vagueness(scores: Floats) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from saywell.contracts import Embedder, Index, Vector, VectorStore
 from saywell.records import Entry
 from saywell_plugins.selection.arrays import ENTRIES_AT_ONCE
-from saywell_plugins.selection.embedding import RecentVectors, kept_vectors
+from saywell_plugins.selection.embedding import Estimates, RecentVectors, kept_vectors
 from saywell_plugins.selection.index import EmptyIndex, RelevanceIndex
 from saywell_plugins.selection.scoring import Scorer
 from saywell_plugins.selection.texts import key_of, texts_of
@@ -40,6 +40,7 @@ class RelevanceSelector:
             rows=contents.rows,
             scorer=scorer,
             embedder=embedder,
+            estimates=await Estimates.of(embedder),
             recent=self._recent,
             store=vectors,
             centres=centres,

@@ -51,9 +51,19 @@ async def test_the_end_of_a_long_text_counts(repeats):
     assert topic @ relevant > topic @ other + 0.03
 
 
-async def test_odd_texts_get_vectors():
+async def test_an_estimate_follows_meaning_and_ignores_references():
+    async with local() as embedder, local(pooling="first") as other:
+        parcel, weather = await embedder.embed(["Your package is on its way", "Will it rain?"])
+        first, second = await embedder.estimate(["We shipped parcel A10023.", "We shipped parcel 77."])
+        assert await other.estimate(["We shipped it."]) is None
+    assert first @ parcel > first @ weather + 0.15
+    assert first == pytest.approx(second, abs=1e-5)
+
+
+@pytest.mark.parametrize("method", ["embed", "estimate"])
+async def test_odd_texts_get_vectors(method):
     async with local() as embedder:
-        vectors = await embedder.embed(["", " \n", "\ud83d", "\0", "[SEP]", "返金" * 3000])
+        vectors = await getattr(embedder, method)(["", "?!\n", "\ud83d", "\0", "[SEP]", "返金" * 3000])
     assert np.linalg.norm(vectors, axis=1) == pytest.approx([1] * 6)
 
 

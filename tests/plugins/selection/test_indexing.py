@@ -8,6 +8,7 @@ from saywell_plugins.selection.embedding import BATCH
 from saywell_plugins.selection.selector import RelevanceSelector
 from saywell_plugins.vector_stores.exact import ExactStore
 from tests.support.relevance import WatchedEmbedder, faq_entries, index_of, messages, ranked_ids
+from tests.support.shop_faq import FAQ
 
 
 async def embedded_for(entries, path, identity="first"):
@@ -65,6 +66,56 @@ async def test_a_long_draft_is_cut_short_and_not_embedded_again_as_a_reply():
     await ranked_ids(index, draft, purpose="reviewer")
     await ranked_ids(index, "why?", earlier=messages("why?", draft))
     assert [len(text) < 250 for text in embedder.texts] == [True, True]
+
+
+class Estimating(WatchedEmbedder):
+    async def estimate(self, texts):
+        return await self._real.estimate(texts)
+
+
+@pytest.mark.parametrize(
+    ("draft", "is_embedded"), [(f"Of course! {FAQ[5].answer}", False), ("Give it a little while.", True)]
+)
+async def test_a_draft_is_embedded_only_if_it_follows_no_response_plainly(draft, is_embedded):
+    embedder = Estimating()
+    index = await index_of(faq_entries(3), embedder)
+    embedder.batches.clear()
+    found = await ranked_ids(index, draft, 1, purpose="reviewer")
+    assert found == await ranked_ids(await index_of(faq_entries(3)), draft, 1, purpose="reviewer")
+    assert embedder.texts == [draft] * is_embedded
+
+
+@pytest.mark.parametrize(
+    ("purpose", "text", "gold", "is_embedded"),
+    [
+        ("writer", "yes", "cancel", False),
+        ("rules", "yes", "cancel", True),
+        ("rules", "Are you open?", "hours", False),
+    ],
+)
+async def test_a_reply_is_embedded_only_to_find_rules_for_a_vague_message(purpose, text, gold, is_embedded):
+    embedder, earlier = Estimating(), messages("I ordered the wrong thing", "Shall I cancel the order?")
+    index = await index_of(faq_entries(3), embedder)
+    assert await ranked_ids(index, text, 1, earlier=earlier, purpose=purpose) == [gold]
+    assert (earlier[1].text in embedder.texts) == is_embedded
+
+
+async def test_an_embedder_that_declines_to_estimate_gets_one_call_for_a_query():
+    embedder = WatchedEmbedder()
+    embedder.estimate = lambda texts: asyncio.sleep(0)
+    index = await index_of(faq_entries(), embedder)
+    embedder.batches.clear()
+    await ranked_ids(index, "yes", earlier=messages("hello", "Shall I?"), purpose="rules")
+    assert embedder.batches == [["yes", "Shall I?", "hello"]]
+
+
+async def test_the_same_query_is_not_searched_for_twice():
+    store = ExactStore(None)
+    index = await index_of(faq_entries(), store=store)
+    first = await ranked_ids(index, "yes", earlier=messages("hello", "Shall I cancel the order?"))
+    assert await ranked_ids(index, "yes", earlier=messages("hello", "Is it about a refund?")) != first
+    store.search = lambda *_: pytest.fail("searched again")
+    assert await ranked_ids(index, "yes", earlier=messages("hello", "Shall I cancel the order?")) == first
 
 
 async def test_one_cancelled_query_does_not_fail_another():

@@ -1,0 +1,35 @@
+"""Estimating a text's vector as a weighted sum of its tokens', each of which the network reads only once."""
+
+from collections.abc import Callable, Sequence, Set
+from functools import cached_property
+from math import log1p
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+SAMPLE = np.geomspace(10, 10_000, 64).astype(int)
+"""The ranks of the words that show what all lone words have in common."""
+
+
+class Lexicon:
+    """Tokens are ids below `size`. A vocabulary lists words by how common they are, from `commonest` on."""
+
+    def __init__(self, read_alone: Callable[[Sequence[int]], Floats], commonest: int, size: int) -> None:
+        self._read_alone, self._commonest, self._size = read_alone, commonest, size
+        self._vectors: dict[int, NDArray[np.float16]] = {}
+
+    def estimate(self, tokens: Set[int]) -> Floats:
+        for token in tokens - self._vectors.keys():
+            vector = (self._read_alone([token])[0] - self._shared) * self._weight(token)
+            self._vectors[token] = vector.astype(np.float16)
+        return np.asarray(np.sum([self._vectors[token] for token in tokens], axis=0, dtype=np.float32))
+
+    def _weight(self, token: int) -> float:
+        """A rare word says more than a common one."""
+        return min(max(log1p(max(token - self._commonest, 0) / 10) / 5, 0.1), 1.2)
+
+    @cached_property
+    def _shared(self) -> Floats:
+        return np.asarray(self._read_alone(((self._commonest + SAMPLE) % self._size).tolist()).mean(axis=0))
