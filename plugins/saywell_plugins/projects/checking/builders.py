@@ -1,10 +1,10 @@
 """Prompt builders, tried on every section that they will be given."""
 
 import asyncio
-import re
 from collections.abc import Iterator
 
 import saywell as p
+from saywell.plugin import slots
 from saywell.records import BuiltSection, Route, Section
 from saywell_plugins.projects.checking.findings import Code, Finding, Severity
 from saywell_plugins.projects.checking.survey import Survey
@@ -33,8 +33,8 @@ def _trials(survey: Survey) -> Iterator[tuple[p.PromptBuilder, Section]]:
             for name, template in library.templates(route).items():
                 if type(builder) is not p.PromptBuilder and (type(builder), name) not in seen:
                     seen.add((type(builder), name))
-                    slots = re.findall(r"(?<!\{)\{([A-Za-z_]\w*)\}", template)
-                    yield builder, Section(name, template, {slot: f"(a sample of {slot})" for slot in slots})
+                    props = {slot: f"(a sample of {slot})" for slot in slots(template)}
+                    yield builder, Section(name, template, props)
 
 
 def _try(builder: p.PromptBuilder, section: Section) -> BuiltSection | p.PromptError:
