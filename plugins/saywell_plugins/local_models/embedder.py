@@ -51,7 +51,10 @@ class LocalEmbedder:
     async def estimate(self, texts: Sequence[str]) -> Sequence[Vector] | None:
         if self._pooling != "mean":
             return None  # only a mean of tokens is like a sum of tokens
-        return await asyncio.to_thread(lambda: [self._encoder.estimate(text) for text in texts])
+        lexicon, words = self._encoder.lexicon, [self._encoder.words_in(text) for text in texts]
+        if all(map(lexicon.knows, words)):  # adding up is quicker than handing the job to a thread
+            return list(map(lexicon.estimate, words))
+        return await asyncio.to_thread(lambda: list(map(lexicon.estimate, words)))
 
     @cached_property
     def _encoder(self) -> "Encoder":

@@ -36,7 +36,7 @@ class Encoder:
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
         commonest, *_ = _words(self._tokens("the"))
-        self._lexicon = Lexicon(self._read_alone, commonest, self._tokenizer.get_vocab_size())
+        self.lexicon = Lexicon(self._read_alone, commonest, self._tokenizer.get_vocab_size())
         with files.network.open("rb") as network, files.tokenizer.open("rb") as tokenizer:
             self.fingerprint = digest(*(file_digest(f, "sha256").digest() for f in (network, tokenizer)))
 
@@ -45,9 +45,9 @@ class Encoder:
         vector = sum(_words(tokens).sum(axis=0) if pooling == "mean" else tokens[0] for tokens in windows)
         return _unit(vector)
 
-    def estimate(self, text: str) -> Floats:
-        tokens = _words(self._tokens(_FIGURES.sub(" ", text)))
-        return _unit(self._lexicon.estimate(set(tokens)))
+    def words_in(self, text: str) -> set[int]:
+        """The tokens from which to estimate it."""
+        return set(_words(self._tokens(_FIGURES.sub(" ", text))))
 
     def _read_alone(self, tokens: Sequence[int]) -> Floats:
         markers = self._tokens("")

@@ -20,11 +20,15 @@ class Lexicon:
         self._read_alone, self._commonest, self._size = read_alone, commonest, size
         self._vectors: dict[int, NDArray[np.float16]] = {}
 
+    def knows(self, tokens: Set[int]) -> bool:
+        return tokens <= self._vectors.keys()
+
     def estimate(self, tokens: Set[int]) -> Floats:
-        for token in tokens - self._vectors.keys():
+        for token in [token for token in tokens if token not in self._vectors]:
             vector = (self._read_alone([token])[0] - self._shared) * self._weight(token)
             self._vectors[token] = vector.astype(np.float16)
-        return np.asarray(np.sum([self._vectors[token] for token in tokens], axis=0, dtype=np.float32))
+        total = np.array([self._vectors[token] for token in tokens], dtype=np.float32).sum(axis=0)
+        return np.asarray(total / np.linalg.norm(total))
 
     def _weight(self, token: int) -> float:
         """A rare word says more than a common one."""

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from saywell_plugins.selection.arrays import ENTRIES_AT_ONCE, Floats, Rows, unit
 
-RUNS = (3, 4, 5)
+RUNS = np.array([[3], [4], [5]], dtype=np.uint64)
 """In UTF-8 these are parts of Latin words, and one or two characters of Chinese."""
 HASH_BITS = 18
 SKETCH = 1024
 MAX_CHARACTERS = 2000
 
+_MASKS = (1 << 8 * RUNS) - 1
 _GAPS = re.compile(r"[\s\x00-/:-@\[-`{-~]+")
 
 
@@ -29,11 +30,13 @@ class Spelling:
             np.add.at(users, _runs(some)[1], np.float32(1))
         self._rarity = np.log((len(texts) + 1) / (users + 0.5))
         self._sketches = np.concatenate([_compact(self._sketch(some)) for some in _slices(texts)])
+        squares = np.einsum("ij,ij->i", self._sketches, self._sketches, dtype=np.float32)
+        self._lengths = np.sqrt(np.maximum(squares, 1))
 
     def closeness(self, entries: Rows, text: str) -> Floats:
-        sketches = self._sketches[entries].astype(np.float32)
-        lengths = np.sqrt(np.maximum(np.vecdot(sketches, sketches), 1))
-        return np.asarray(np.vecdot(sketches, unit(self._sketch([text])[0])) / lengths)
+        return np.asarray(
+            np.vecdot(self._sketches[entries], unit(self._sketch([text])[0])) / self._lengths[entries]
+        )
 
     def _sketch(self, texts: Sequence[str]) -> Floats:
         owners, runs = _runs(texts)
@@ -52,16 +55,15 @@ def _runs(texts: Sequence[str]) -> tuple[Rows, Rows]:
     spelt = [
         _GAPS.sub(" ", f" {text[:MAX_CHARACTERS].casefold()} ").encode(errors="replace") for text in texts
     ]
-    owners = np.repeat(np.arange(len(spelt), dtype=np.uint32), [len(one) for one in spelt])
+    owners = np.arange(len(spelt)).repeat([len(one) for one in spelt])
+    joined = b"".join(spelt)
     # The eight bytes from each position on, as one number.
-    ahead = np.ndarray(len(owners), "<u8", b"".join(spelt) + bytes(8), strides=(1,))
-    found = []
-    for length in RUNS:
-        whole = np.flatnonzero(owners[length - 1 :] == owners[: 1 - length])
-        hashes = (ahead[whole] & (1 << 8 * length) - 1) * 0x9E3779B97F4A7C15 >> 64 - HASH_BITS
-        found.append(owners[whole] << HASH_BITS | hashes.astype(np.uint32))
-    pairs = np.sort(np.concatenate(found)).astype(np.intp)
-    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+    ahead = np.ndarray(len(joined), "<u8", joined + bytes(8), strides=(1,))
+    hashes = (ahead & _MASKS) * 0x9E3779B97F4A7C15 >> 64 - HASH_BITS
+    left = np.concatenate([np.arange(len(one), 0, -1, dtype=np.uint64) for one in spelt])
+    pairs = (owners << HASH_BITS | hashes.view(np.int64))[left >= RUNS]
+    pairs.sort()
+    pairs = np.concatenate([pairs[:1], pairs[1:][pairs[1:] != pairs[:-1]]])
     return pairs >> HASH_BITS, pairs & (1 << HASH_BITS) - 1
 
 
