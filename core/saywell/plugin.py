@@ -6,6 +6,7 @@ from saywell.editing import response_fault
 from saywell.errors import suggest
 from saywell.hookspecs import hookimpl
 from saywell.loading import PluginInfo, installed_plugins
+from saywell.prompting.builder import slots
 from saywell.schemas import schema_of
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "plain",
     "response_fault",
     "schema_of",
+    "slots",
     "structure",
     "suggest",
 ]

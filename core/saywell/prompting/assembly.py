@@ -1,8 +1,7 @@
 """Sections to the system prompt and messages of a request."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
@@ -49,13 +48,8 @@ class PromptAssembler:
     def assemble(self, sections: Sequence[Section]) -> Prompt:
         built = tuple(map(self._build, sections))
         system = "\n\n".join(section.text for section in built if section.in_prefix and section.text)
-        pieces = (
-            piece
-            for section, result in zip(sections, built, strict=True)
-            if not section.in_prefix
-            for piece in _pieces(section, result)
-        )
-        return Prompt(system, tuple(_merge_texts(pieces)), built)
+        tail = [(s, result) for s, result in zip(sections, built, strict=True) if not s.in_prefix]
+        return Prompt(system, _parts(tail), built)
 
     def _build(self, section: Section) -> BuiltSection:
         built = self.builder.add_section(section)
@@ -72,20 +66,20 @@ class PromptAssembler:
         return built
 
 
-def _pieces(section: Section, built: BuiltSection) -> Iterator[str | Part]:
-    for name, dialogue in section.dialogue.items():
-        before, slot, after = built.template.partition(f"{{{name}}}")
-        if slot:
-            yield fill(before, section.props).strip()
-            yield from dialogue
-            yield fill(after, section.props).strip()
-            return
-    yield built.text
+def _parts(tail: Iterable[tuple[Section, BuiltSection]]) -> tuple[Part, ...]:
+    """Neighbouring sections make one text, and a dialogue stands between texts."""
+    parts: list[Part] = []
+    texts: list[str] = []
+    for section, built in tail:
+        name = next((name for name in section.dialogue if f"{{{name}}}" in built.template), None)
+        if name is None:
+            texts.append(built.text)
+            continue
+        before, _, after = built.template.partition(f"{{{name}}}")
+        parts += [*_text(*texts, fill(before, section.props).strip()), *section.dialogue[name]]
+        texts = [fill(after, section.props).strip()]
+    return (*parts, *_text(*texts))
 
 
-def _merge_texts(pieces: Iterable[str | Part]) -> Iterator[Part]:
-    for is_text, group in groupby(filter(None, pieces), lambda piece: isinstance(piece, str)):
-        if is_text:
-            yield Text("\n\n".join(map(str, group)))
-        else:
-            yield from group  # type: ignore[misc]
+def _text(*texts: str) -> list[Text]:
+    return [Text("\n\n".join(filter(None, texts)))] if any(texts) else []

@@ -75,6 +75,11 @@ class PromptBuilder:
         )
 
 
+def slots(template: str) -> list[str]:
+    """The names of a section template's placeholders."""
+    return list(dict.fromkeys(SLOT.findall(template)))
+
+
 def fill(template: str, props: Mapping[str, str]) -> str:
     """One pass, so that braces inside a prop are never read as a slot."""
     return SLOT.sub(lambda slot: props[slot[1]], template)

@@ -24,6 +24,11 @@ class BaseEvent:
     created_at: datetime = field(factory=now)
     turn_id: str | None = None
 
+    @cached_property
+    def memo(self) -> dict[object, Any]:
+        """For small things that a plugin works out from an event and needs again on every later turn."""
+        return {}
+
 
 @frozen(kw_only=True)
 class Message(BaseEvent):

@@ -7,7 +7,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from saywell.prompting import PromptBuilder
-from saywell.prompting.builder import SLOT
+from saywell.prompting.builder import slots
 from saywell.records import Route, Section
 from saywell.testing.contract import Blocking, Contract, for_all, opened
 from saywell.testing.making import installed
@@ -50,7 +50,7 @@ def _templates(builder: Blocking, sections: list[Section]) -> dict[str, str]:
 
 
 def _sections(text: str) -> list[Section]:
-    return [Section(name, t, dict.fromkeys(SLOT.findall(t), text)) for name, t in _originals().items()]
+    return [Section(name, t, dict.fromkeys(slots(t), text)) for name, t in _originals().items()]
 
 
 @cache

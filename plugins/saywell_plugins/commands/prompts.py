@@ -1,13 +1,12 @@
 """`saywell prompts`."""
 
 import asyncio
-import re
 from collections.abc import Mapping
 
 import click
 
 from saywell import NotFoundError, PromptBuilder, PromptSections, Server
-from saywell.plugin import suggest
+from saywell.plugin import slots, suggest
 from saywell.records import Route
 
 
@@ -56,4 +55,4 @@ def _names_in_code() -> dict[str, str]:
 
 
 def _props(template: str) -> str:
-    return " ".join(dict.fromkeys(re.findall(r"\{\w+\}", template)))
+    return " ".join(f"{{{slot}}}" for slot in slots(template))

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from cachetools import LRUCache
 
 from saywell.plugin import plain
-from saywell.records import Brief, Example, Message, MessageCase, ToolFinished, compact_json
+from saywell.records import Brief, Example, Flagged, Message, MessageCase, ToolFinished, compact_json
 from saywell_plugins.grounding.index import Index, Row
 from saywell_plugins.grounding.reading import Meaning, Reader
 
@@ -93,13 +93,20 @@ def _conversation(brief: Brief) -> Iterator[Source]:
     zone = ZoneInfo(context.agent.timezone) if context.agent.timezone else None
     newest = context.history[-1].created_at.astimezone(zone)
     midnight = newest.replace(hour=0, minute=0, second=0, microsecond=0)
+    key = (Source, context.today, midnight.timestamp())
     for event in reversed(context.history):
-        then = context.today + timedelta((event.created_at - midnight).days)
-        if isinstance(event, Message):
-            yield Source((event.text,), event.text, then, is_message=True)
-        elif isinstance(event, ToolFinished):
-            identity = (event.name, event.arguments_json, event.data_json)
-            yield Source(identity, {"arguments": event.arguments, "result": event.data}, then, event.name)
+        if (source := event.memo.get(key)) is None and not isinstance(event, Flagged):
+            then = context.today + timedelta((event.created_at - midnight).days)
+            source = event.memo[key] = _source_of(event, then)
+        if source:
+            yield source
+
+
+def _source_of(event: Message | ToolFinished, then: date) -> Source:
+    if isinstance(event, Message):
+        return Source((event.text,), event.text, then, is_message=True)
+    identity = (event.name, event.arguments_json, event.data_json)
+    return Source(identity, {"arguments": event.arguments, "result": event.data}, then, event.name)
 
 
 def _texts(case: MessageCase) -> Iterator[str | None]:

@@ -1,6 +1,7 @@
 """Records as the text of props. Whatever the company did not write itself goes through `inert`."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
@@ -128,14 +129,23 @@ def dialogue(
     history: History, current: Sequence[ToolFinished], *, as_agent: bool
 ) -> tuple[Text | AssistantMessage, ...]:
     """For the writer, the agent's messages are its own. For anyone else they are quoted like the rest."""
-    return tuple(_entry(event, current, as_agent) for event in history)
+    this_turn = current[0].offset if current else math.inf
+    entries = []
+    for event in history:
+        if event.offset >= this_turn:
+            entries.append(_entry(event, as_agent, whole=True))
+        elif entry := event.memo.get(key := (_entry, as_agent)):
+            entries.append(entry)
+        else:
+            entries.append(event.memo.setdefault(key, _entry(event, as_agent, whole=False)))
+    return tuple(entries)
 
 
 def _entry(
-    event: Message | ToolFinished | Flagged, current: Sequence[ToolFinished], as_agent: bool
+    event: Message | ToolFinished | Flagged, as_agent: bool, *, whole: bool
 ) -> Text | AssistantMessage:
     if isinstance(event, ToolFinished):
-        shown = event.data_json if current and event.offset >= current[0].offset else event.data_excerpt
+        shown = event.data_json if whole else event.data_excerpt
         result = "" if event.data is None and event.status != "succeeded" else f" {shown}"
         record = f"{event.name} {event.arguments_json} {_OUTCOMES[event.status]}{result}"
         return Text(f"<tool_result>{inert(record)}</tool_result>")
