@@ -40,7 +40,7 @@ class Matches:
 def _matches_among(ids: tuple[str, ...]) -> type[Matches]:
     """With the ids in its schema, a small model cannot invent one."""
     matched = field(type=tuple[Literal[ids], ...])  # type: ignore[valid-type]
-    return make_class("Matches", {"matched": matched}, bases=(Matches,), frozen=True)
+    return make_class("Matches", {"matched": matched}, bases=(Matches,), frozen=True, slots=True)
 
 
 class RelevanceMatcher:

@@ -30,7 +30,7 @@ class Answers:
         self.asked = answer
         if isinstance(given := self.left.pop(0), Exception):
             raise given
-        return Matches(given)
+        return answer(given)
 
 
 def matcher(**settings):
