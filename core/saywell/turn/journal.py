@@ -1,7 +1,7 @@
 """A session as the worker that answers it knows it. A turn's state can be rebuilt from these events alone."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 from time import monotonic
@@ -58,7 +58,9 @@ class Journal:
         for event in reversed(self._history):
             if isinstance(event, Flagged) or (isinstance(event, Message) and event.source == "customer"):
                 found.append(event)
-            elif isinstance(event, Message) and (event.source == "staff" or event.offset < self._last_answered):
+            elif isinstance(event, Message) and (
+                event.source == "staff" or event.offset < self._last_answered
+            ):
                 break
         return found[::-1]
 
