@@ -81,3 +81,4 @@ def test_the_command_answers_piped_lines_and_leaves_no_files(tmp_path):
     assert "Running with no model" in done.stderr
     assert "borrowing" in done.stderr
     assert not list(tmp_path.iterdir())
+    assert not (DEMO / ".saywell").exists()

@@ -34,7 +34,7 @@ def command(overrides: dict[str, Any], address: dict[str, Any], explain: bool, w
     from saywell_plugins.projects.serving import serve
 
     async def demo() -> bool:
-        async with open_project(DEMO, allow_no_model=True, **overrides) as project:
+        async with open_project(DEMO, allow_no_model=True, home=None, **overrides) as project:
             tries = QUESTIONS + (NEEDING_A_MODEL if project.has_model else OFF_TOPIC)
             welcome = "\n  ".join([WELCOME, *tries])
             if not web:
