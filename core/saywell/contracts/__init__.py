@@ -3,7 +3,16 @@
 from saywell.contracts.afterwards import Aftermath, Finalizer, Observer
 from saywell.contracts.checks import ExitCheck, MessageReviewer, ToolReviewer
 from saywell.contracts.edges import CatalogueReader, FrontEnd
-from saywell.contracts.models import CacheWarmer, ChatModel, Embedder, Estimator, Models, Moderator, Tokenizer, Vector
+from saywell.contracts.models import (
+    CacheWarmer,
+    ChatModel,
+    Embedder,
+    Estimator,
+    Models,
+    Moderator,
+    Tokenizer,
+    Vector,
+)
 from saywell.contracts.prompts import PromptLibrary, TemplateFilter
 from saywell.contracts.search import Index, RuleMatcher, Selector, VectorSource, VectorStore
 from saywell.contracts.stores import Change, SessionStore
