@@ -7,8 +7,9 @@ from attrs import evolve, frozen
 
 from saywell.contracts import ExitCheck
 from saywell.errors import PluginError
+from saywell.loading import BUILT_IN
 from saywell.records import AgentProfile, Example, Outgoing, Passage, Violation, joined
-from saywell.turn.tasks import describe, is_failure
+from saywell.turn.tasks import bounded, describe
 from saywell.workshop import Made
 
 GUARANTEES = ("exact_wording", "approved_only", "disclosures", "leftovers", "forbidden")
@@ -56,10 +57,10 @@ async def run_checks(checks: Checks, outgoing: Outgoing, *, continues: bool = Fa
 
 async def _ask(check: Made[ExitCheck], method: str, outgoing: Outgoing, expected: type) -> tuple[Any, ...]:
     try:
-        answer = tuple(await getattr(check.value, method)(outgoing))
-    except BaseException as error:
-        if not is_failure(error):
-            raise
+        work = getattr(check.value, method)(outgoing)
+        # The built-in ones never wait, and run on every sentence, so they are spared a timer.
+        answer = tuple(await (work if check.source.plugin.distribution == BUILT_IN else bounded(work)))
+    except Exception as error:
         raise PluginError(f"The {check.source} raised {describe(error)}.") from error
     if not all(isinstance(item, expected) for item in answer):
         raise PluginError(f"`{method}` of the {check.source} must return {expected.__name__} objects.")

@@ -8,9 +8,11 @@ from attrs import evolve, frozen
 from saywell.contracts import MessageReviewer, Models, ToolReviewer
 from saywell.errors import ConfigurationError, ModelError, PluginError, PromptError, UnusableAnswerError
 from saywell.records import PASS, Example, MessageCase, ToolCase, Verdict, Violation
-from saywell.turn.tasks import describe
+from saywell.turn.tasks import bounded, describe
 from saywell.workshop import Made, Workshop
 
+REVIEW_TIMEOUT = 600.0
+"""Only so that a stuck reviewer cannot leave a customer waiting for ever: models have their own deadlines."""
 NO_VERDICT = Violation("policy", "the review gave no usable verdict", "")
 
 
@@ -113,7 +115,7 @@ async def _hear(
     reviewer: Made[Any], review: Callable[[Any, Models], Awaitable[Verdict]], case: object, models: Models
 ) -> Verdict:
     try:
-        verdict = await review(case, models)
+        verdict = await bounded(review(case, models), REVIEW_TIMEOUT)
     except UnusableAnswerError:
         return Verdict((NO_VERDICT,), "Try again.")
     except (ModelError, PromptError):

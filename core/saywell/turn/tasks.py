@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 CALLBACK_TIMEOUT = 30.0
-"""Seconds for a matcher, field provider, variable or `on_giving_up`."""
+"""Seconds for a matcher, retriever, field provider, variable, exit check or `on_giving_up`."""
 
 
 async def together(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:

@@ -1,13 +1,12 @@
 """What a turn costs, beside openai-agents with an output guardrail, against a fake model on loopback.
 
-    python -m tests.benchmarks.turns [prompts] [cpu] [start] [--scales 1 10 100] [--json FILE]
+    python -m tests.benchmarks.turns [prompts] [cpu] [start] [--scales 1 10 100] [--chart FILE.png]
 
 CPU is that of the engine's whole process, work after the reply included. The engines take turns, one
 conversation at a time, so that both meet the same noise.
 """
 
 import argparse
-import json
 import os
 import time
 from contextlib import ExitStack
@@ -15,6 +14,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from tests.benchmarks.turns.chart import draw
 from tests.benchmarks.turns.runner import TURNS, Worker, prompt_costs
 from tests.support.wire import WireProcess
 
@@ -83,7 +83,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
     parser.add_argument("--scales", nargs="+", type=int, default=[1, 10, 100])
-    parser.add_argument("--json", type=Path)
+    parser.add_argument("--chart", type=Path)
     arguments = parser.parse_args()
     results = {}
     with TemporaryDirectory() as home:
@@ -96,8 +96,8 @@ def main():
                     *(f"{label} {value:<8.2f}" for label, value in figures.items()),
                     flush=True,
                 )
-    if arguments.json:
-        arguments.json.write_text(json.dumps(results, indent=2))
+    if arguments.chart:
+        draw(results, arguments.chart)
 
 
 if __name__ == "__main__":
