@@ -8,6 +8,7 @@ from saywell import InvalidInputError
 from saywell.plugin import suggest
 from saywell_plugins.catalogue_files.options import Options
 from saywell_plugins.catalogue_files.tables import Findings, Table
+from saywell_plugins.catalogue_files.values import NO, WITHHELD, YES
 
 _SPELLINGS = {
     "id": "key, identifier, ref, reference, response id, template id, macro id",
@@ -24,14 +25,16 @@ _SPELLINGS = {
     "locale": "language, lang, language code",
     "variant_of": "translation of",
     "valid_from": "from, start, start date, effective, effective from, effective date",
-    "valid_until": "until, valid to, valid through, end, end date, expires, expiry, expiry date, "
-    "expires on, expiration, expiration date",
-    "status": "approval, approval status, review status, approved, is approved, active, enabled",
+    "valid_until": "until, valid to, valid till, valid through, end, end date, expires, expiry, expiry date, "
+    "expires on, expiration, expiration date, use until, do not use after",
+    "status": "approval, approval status, review status, approved, is approved, signed off, active, enabled",
     "approved_by": "approver, signed off by",
 }
 COLUMNS = tuple(_SPELLINGS)
 REPEATABLE = ("signals", "field_dependencies", "status")
 _STATUS_WORD = re.compile(r"status|\bstate\b|\bdraft\b", re.IGNORECASE)
+_APPROVAL_WORD = re.compile(r"status|approv|sign(ed)?off|reviewed|cleared|published|^live$|inuse")
+_END_WORD = re.compile(r"expir|\buntil\b", re.IGNORECASE)
 
 
 def plain(text: str) -> str:
@@ -71,7 +74,7 @@ class Headings:
 
     def is_foreign(self, heading: str) -> bool:
         """Whether it is the team's own column, which nobody could take for one of ours."""
-        return not (_key(heading) in _KNOWN or self.column(heading) or _resembled(heading))
+        return not (_key(heading) in _KNOWN or plain(heading) in self._mapped or _resembled(heading))
 
     def assign(self, table: Table, findings: Findings) -> dict[int, str]:
         """The column at each position that is read."""
@@ -103,12 +106,18 @@ class Headings:
 
     def _report_unread(self, table: Table, assigned: dict[int, str], findings: Findings) -> None:
         filled = {at for row in table.rows for at in row.cells}
-        unread = [table.headings[at] for at in sorted(filled - assigned.keys())]
+        unread = {at: table.headings[at] for at in sorted(filled - assigned.keys())}
         ignored = []
-        for heading in (heading for heading in unread if self._mapped.get(plain(heading), True)):
+        for at, heading in unread.items():
+            if not self._mapped.get(plain(heading), True):
+                continue
+            # To ignore a status or an end date would put wording in use that should not be.
             meant = _resembled(heading)
-            # To ignore a misspelt status or end date would put wording in use that should not be.
-            if meant and (meant not in assigned.values() or table.keyed):
+            if meant in assigned.values() and not table.keyed:
+                meant = None
+            if _records_approval(table, at, has_status="status" in assigned.values()):
+                meant = "status"
+            if meant:
                 findings.faults.append(
                     f"{table.source}, {table.column_noun} {heading!r}: is this `{meant}`? Rename it, or say "
                     f"with columns={{{heading!r}: {meant!r}}} or columns={{{heading!r}: None}}."
@@ -126,7 +135,18 @@ def _resembled(heading: str) -> str | None:
         return None
     if _STATUS_WORD.search(heading):
         return "status"
+    if _END_WORD.search(heading):
+        return "valid_until"
     return next(iter(get_close_matches(heading.casefold().replace(" ", "_"), COLUMNS, 1, 0.82)), None)
+
+
+def _records_approval(table: Table, position: int, *, has_status: bool) -> bool:
+    """Whether a column's cells read like verdicts, as under 'Legal sign-off' or 'Stage'."""
+    cells = {row.cells.get(position) for row in table.rows}
+    words = {plain(cell) or cell for cell in cells if isinstance(cell, str)}
+    if _APPROVAL_WORD.search(plain(table.headings[position])):
+        return not words.isdisjoint({"approved", *WITHHELD, *YES, *NO})
+    return not has_status and not words.isdisjoint({"approved", "notapproved", "draft"})
 
 
 def _listed(headings: Iterable[str]) -> str:

@@ -11,12 +11,11 @@ from saywell.records import CannedResponse
 from saywell_plugins.catalogue_files.columns import COLUMNS, Headings, plain
 from saywell_plugins.catalogue_files.options import Options
 from saywell_plugins.catalogue_files.tables import Findings, Row, Table, Unreadable
-from saywell_plugins.catalogue_files.values import NO, YES, Value, read_value
+from saywell_plugins.catalogue_files.values import NO, WITHHELD, YES, Value, read_value
 
 APPROVED = "approved"
 # As a status, x might be a cross and 1 a code for anything.
 _APPROVING = {APPROVED, *YES} - {"x", "1", "1.0"}
-_WITHHELD = {"draft", "pending", "inreview", "rejected", "retired", "archived", "expired", "inactive"}
 
 
 @frozen
@@ -152,7 +151,7 @@ class _TableReader:
 
     def _report_withheld(self, status: str, rows: Sequence[Row]) -> None:
         start = f"{self._table.places(rows)}: {len(rows):,} not in use, as the status is"
-        if plain(status) in _WITHHELD | NO:
+        if plain(status) in WITHHELD | NO:
             self._findings.notices.append(f"{start} {status!r}.")
         elif status:
             self.doubts.append(

@@ -9,10 +9,9 @@ from typing import Any
 
 from attrs import frozen
 
-from saywell.plugin import structure
 from saywell.records import Imported
 from saywell_plugins.catalogue_files.entries import Entry, read_entries
-from saywell_plugins.catalogue_files.options import Options
+from saywell_plugins.catalogue_files.options import read_options
 from saywell_plugins.catalogue_files.tables import Findings
 
 
@@ -29,7 +28,7 @@ class Format:
 
     def entries(self, path: Path, options: Mapping[str, Any]) -> tuple[list[Entry], list[str]]:
         """Every row, approved or not, and the notices."""
-        settings, findings = structure(options, Options, f"The options for {path.name}"), Findings()
+        settings, findings = read_options(options, path.name), Findings()
         entries = read_entries(path.name, self._module().read(path, settings, findings), settings, findings)
         findings.raise_faults()
         return entries, findings.notices

@@ -13,6 +13,8 @@ YES = {"yes", "y", "true", "t", "1", "1.0", "x", "on", "✓", "✔", "☑", "✅
 YES |= {"wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"}
 NO = {"no", "n", "false", "f", "0", "0.0", "off", "☐", "nein", "non", "nee", "não"}
 NO |= {"falsch", "faux", "falso", "onwaar"}
+WITHHELD = {"draft", "pending", "inreview", "rejected", "retired", "archived", "expired", "inactive"}
+WITHHELD |= {"notapproved", "unapproved", "withdrawn"}
 NOTHING = {"-", "–", "—", "n/a", "#n/a", "null", "none", "nan", "\\n"}
 _BULLET = re.compile(r"^[-*•]\s+")
 

@@ -146,3 +146,17 @@ def test_refusals_write_nothing(export, arguments, message):
     Path("a.yaml").write_text(yaml.safe_dump([{"template": "Hi", "signals": ["x" * 19_000, "y" * 19_000]}]))
     assert message in export(*arguments, succeeds=False)
     assert not Path(arguments[1]).exists()
+
+
+def test_a_project_is_exported_as_it_is_loaded(export):
+    Path("a.csv").write_text("template,status,Stage,Owner\nA,1,Draft,Tax\nB,2,Draft,Tax")
+    Path("agent.yaml").write_text(
+        "name: Ada\ninstructions: Help.\n"
+        "responses: [{path: a.csv, approved: [1, yes], columns: {Stage: None}}]"
+    )
+    export(".", "all.yaml")
+    assert written("all.yaml") == [
+        {"template": "A", "status": "approved", "Owner": "Tax"},
+        {"template": "B", "status": "2", "Owner": "Tax"},
+    ]
+    assert "1 response and" in CliRunner().invoke(main, ["check"]).output

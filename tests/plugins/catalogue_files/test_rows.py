@@ -59,6 +59,11 @@ async def test_headings_are_understood_mapped_or_noticed(load):
         ("Reply,Answer\na,b", {}, "'Reply', 'Answer' could each be `template`"),
         ("template,staus\nHi,draft", {}, "is this `status`?"),
         ("template,Legal status\nHi,draft", {}, "is this `status`?"),
+        ("template,Sign-off\nA,Approved\nB,Not yet", {}, "is this `status`?"),
+        ("template,Stage\nHi,Draft", {}, "is this `status`?"),
+        ("template,Cleared by Legal?\nHi,No", {}, "is this `status`?"),
+        ("template,Active,Legal approval\nHi,yes,Rejected", {}, "is this `status`?"),
+        ("template,Offer expires\nHi,2020-01-01", {}, "is this `valid_until`?"),
         ("template,valid untill\nHi,2020-01-01", {}, "is this `valid_until`?"),
         ("template\nHi", {"columns": {"Ok": "status"}}, "names 'Ok', which is not there"),
         ("template\nHi", {"columns": {"template": "Our words"}}, "maps the file's headings"),
@@ -74,6 +79,17 @@ async def test_headings_are_understood_mapped_or_noticed(load):
 )
 async def test_refusals_name_the_cause(refusal, text, options, message):
     assert message in await refusal(text, **options)
+
+
+async def test_columns_that_only_sound_like_approval_do_not_stop_a_load(load):
+    text = "template,Signed off?,Approval date,Sign-off,Loan outcome\nHi,yes,2030-01-02,Regards,Approved"
+    assert len((await load(text)).responses) == 1
+
+
+@pytest.mark.parametrize("one", ["2030", 2030, [2030]])
+async def test_options_may_be_written_as_agent_yaml_gives_them(load, one):
+    imported = await load("template,status,Stage\nHi,2030,Draft", approved=one, columns={"Stage": "None"})
+    assert (len(imported.responses), imported.notices) == (1, ())
 
 
 async def test_only_approved_rows_are_used_and_the_rest_are_counted(load):
