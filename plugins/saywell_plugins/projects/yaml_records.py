@@ -27,6 +27,7 @@ MAX_VALUES = 500_000
 """Counted with aliases written out."""
 
 _JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_AFTER_HASH = re.compile(r"[ \t]+#([^\s#])")
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _SHAPES = {ScalarNode: "a single value", SequenceNode: "a list", MappingNode: "`key: value` pairs"}
 
@@ -158,7 +159,18 @@ def _scalar(node: ScalarNode, cls: Any) -> object:
     text: str = node.value
     if not node.tag.startswith("tag:yaml.org,2002:"):
         raise ConfigurationError("put quotes around text that starts with !.")
+    if _is_cut_short(node):
+        raise ConfigurationError(
+            "YAML drops what follows #; quote the text, or put a space after a comment's #."
+        )
     if cls is bool:
         return _TRUTH.get(text.lower(), text)
     may_be_number = cls in (int, float) or (cls is Any and not node.style)
     return json.loads(text) if may_be_number and _JSON_SCALAR.fullmatch(text) else text
+
+
+def _is_cut_short(node: ScalarNode) -> bool:
+    """True of `Dial #4` and `Post with #shop`, but not of a comment after one word: `high #slower`."""
+    end: Any = node.end_mark
+    after = None if node.style else _AFTER_HASH.match(end.buffer, end.pointer)
+    return after is not None and (after[1].isdigit() or " " in node.value)

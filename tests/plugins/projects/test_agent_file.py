@@ -24,6 +24,17 @@ def test_a_scalar_stays_text_where_text_is_wanted(read, text):
     assert (file.fallback, file.forbidden, file.policies[0].content) == (text, (text,), text)
 
 
+@pytest.mark.parametrize("line", ["no_match: Dial #4 for help", "policies:\n  - Never post with #shop"])
+def test_text_that_a_hash_would_cut_short_is_refused(read, line):
+    with pytest.raises(p.ConfigurationError, match="drops what follows #"):
+        read(HEAD + line)
+
+
+def test_comments_and_quoted_hashes_are_read(read):
+    file = read(HEAD + "effort: high #slower\nfallback: Call us # why\nno_match: 'Dial #4' #ok")
+    assert (file.effort, file.fallback, file.no_match) == (p.Effort.HIGH, "Call us", "Dial #4")
+
+
 def test_untyped_values_are_read_as_json_would(read):
     file = read(HEAD + "settings: {x: {a: No, b: true, c: 3, d: '3', e: 007, f: null, g: [0.5]}}")
     assert file.settings["x"] == {"a": "No", "b": True, "c": 3, "d": "3", "e": "007", "f": None, "g": [0.5]}
