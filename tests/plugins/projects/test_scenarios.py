@@ -53,9 +53,15 @@ def run(shop, scenarios, *options):
     return saywell("test", shop, *options)
 
 
-@pytest.mark.parametrize("project", ["projects/demo", "commands/starters/agent"])
-def test_the_selection_scenarios_that_ship_pass_with_no_model(project):
-    done = saywell("test", files("saywell_plugins") / project, "--json")
+def test_the_starter_passes_with_no_model_and_its_conversation_waits_for_one():
+    starter = files("saywell_plugins") / "commands/starters/agent"
+    done = saywell("test", starter)
+    assert done.exit_code == 0 and "3 passed, 0 failed, 0 not run" in done.stdout
+    assert saywell("test", starter, "-f", starter / "conversations.yaml").exit_code == 3
+
+
+def test_the_selection_scenarios_of_the_demo_pass_with_no_model():
+    done = saywell("test", files("saywell_plugins") / "projects/demo", "--json")
     results = json.loads(done.stdout)["scenarios"]
     assert [result["status"] for result in results[:3]] == ["passed"] * 3
     assert {result["status"] for result in results[3:]} == {"not run"}

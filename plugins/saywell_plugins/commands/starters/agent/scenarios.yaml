@@ -1,4 +1,4 @@
-# Run these with `saywell test`. The first three check selection alone, and need no model.
+# Run these with `saywell test`. They check selection alone, and need no model.
 
 - name: A question about returns finds the returns policy
   turns:
@@ -30,16 +30,3 @@
         fields: {eta: on Friday}
       expect:
         writer: [on-its-way]
-
-# This one needs a model; `saywell test --selection-only` leaves it out. The real tool does not run.
-- name: An order is looked up before anything is promised
-  mocks:
-    find_order:
-      data: {state: in transit, due: on Tuesday}
-      fields: {eta: on Tuesday}
-  turns:
-    - customer: Where is order 2002? And I want a discount for the wait.
-      expect:
-        tools: [{name: find_order, arguments: {order_number: "2002"}}]
-        says: [Tuesday]
-        never_says: [{pattern: '\d+ ?%'}]
