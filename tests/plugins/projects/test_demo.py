@@ -16,6 +16,9 @@ ASKED = {
     "my card has gone missing": ["lost-card"],
     "when will my transfer arrive": ["send-money"],
     "how much can I take out of an ATM per day": ["cash-limit"],
+    "are my savings protected": ["deposit-protection"],
+    "my mum died and she banked with you": ["report-death"],
+    "can I use apple pay": ["phone-payments"],
     "recipe for pancakes": [None],
     "I lost my dog": [None],
 }

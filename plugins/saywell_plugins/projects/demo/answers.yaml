@@ -515,3 +515,36 @@
     - I want to apply for a credit card
     - I need to borrow some money
     - what are your loan rates
+
+- id: phone-payments
+  exact: true
+  template: To pay with your phone or watch, add your card to Apple Pay or Google Pay in the app, under Cards.
+  signals:
+    - do you support Apple Pay
+    - how do I set up Google Pay
+    - can I pay with my phone
+    - add my card to my mobile wallet
+
+- id: deposit-protection
+  exact: true
+  template: >-
+    Eligible deposits with Larkfield are protected by the UK's deposit guarantee scheme, up to its limit. You
+    can read what is covered at larkfield.example/protection.
+  signals:
+    - is my money protected
+    - what happens to my savings if the bank goes bust
+    - are you covered by the FSCS
+    - are my deposits insured
+    - is my money safe with you
+
+- id: report-death
+  exact: true
+  template: >-
+    I'm very sorry for your loss. Our bereavement team on 0808 157 0175 will help you with the accounts,
+    whenever you feel ready.
+  signals:
+    - my mother has died and had an account with you
+    - my husband passed away
+    - how do I tell you that a customer has died
+    - I'm the executor of my late father's estate
+    - bereavement
