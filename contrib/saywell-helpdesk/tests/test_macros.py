@@ -58,6 +58,9 @@ async def test_a_zendesk_macro(load):
         (macro(comment_value="Hi {{name"), "{{name cannot"),
         (macro(comment_value="{% if a %}unclosed"), "is broken"),
         (macro(comment_value_html="It costs <s>£9</s> £5"), "struck-out"),
+        (macro(comment_value_html='<span style="text-decoration: line-through">£9</span>'), "struck-out"),
+        (macro(comment_value_html='Hi<p style="display: none">Check their ID</p>'), "hidden text"),
+        (macro(comment_value_html="Hi<p hidden>Check their ID</p>"), "hidden text"),
     ],
 )
 async def test_left_out_and_reported(load, given, reason):

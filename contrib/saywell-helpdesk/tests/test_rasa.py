@@ -1,6 +1,8 @@
 import pytest
+from click.testing import CliRunner
 
 import saywell as p
+from saywell.cli import main
 
 DOMAIN = r"""
 responses:
@@ -136,3 +138,11 @@ async def test_bad_domains(agent, tmp_path, text, message):
     (tmp_path / "domain.yml").write_text(text)
     with pytest.raises(p.InvalidInputError, match=message):
         await agent.load_responses(tmp_path)
+
+
+def test_the_last_notice_has_the_line_that_lets_a_project_pass_its_check(project, caplog):
+    file = project.parent / "agent.yaml"
+    file.write_text("name: Ada\ninstructions: Help.\nresponses: [{path: bot, reader: rasa, exact: true}]\n")
+    assert "[unknown-field]" in CliRunner().invoke(main, ["check", str(file)]).output
+    file.write_text(file.read_text() + caplog.messages[-1].partition("agent.yaml: ")[2])
+    assert CliRunner().invoke(main, ["check", str(file)]).exit_code == 0

@@ -38,6 +38,7 @@ class Conversion:
         self._origin = ""
         self._remarks: list[str] = []
         self._needed: list[str] = []
+        self._to_supply: dict[str, None] = {}
 
     @contextmanager
     def item(self, file: str, name: str) -> Iterator[None]:
@@ -50,8 +51,7 @@ class Conversion:
             return
         for remark in self._remarks:
             self.notice(remark, name)
-        for field in self._needed:
-            self.notice("Fields for a tool or provider to supply, or to rename with `fields`", field)
+        self._to_supply |= dict.fromkeys(self._needed)
 
     def add(self, template: str, **options: Any) -> None:
         # JSON and YAML may spell an emoji as two halves.
@@ -67,9 +67,8 @@ class Conversion:
         """The field for one of the source's placeholders."""
         if name in self._fields:
             return self._fields[name]
-        field = ".".join(re.sub(r"\W+|^(?=\d)|^$", "_", part) for part in name.split("."))
-        self._needed.append(field if field == name else f"{field} (was {name})")
-        return field
+        self._needed.append(name)
+        return _as_field(name)
 
     def remark(self, text: str) -> None:
         self._remarks.append(text)
@@ -78,7 +77,15 @@ class Conversion:
         self._notices[text][subject] = None
 
     def result(self) -> Imported:
-        notices = (f"{text}: {'; '.join(subjects)}." for text, subjects in self._notices.items())
+        fields = {name: _as_field(name) for name in self._to_supply}
+        for name in (name for name in fields if fields[name] != name):
+            self.notice("Placeholders renamed", f"{fields[name]} (was {name})")
+        notices = [f"{text}: {'; '.join(subjects)}." for text, subjects in self._notices.items()]
+        if fields:
+            notices.append(
+                "A tool or provider must supply some fields. For `saywell check`, declare them at the top "
+                f"level of agent.yaml: fields: [{', '.join(dict.fromkeys(fields.values()))}]"
+            )
         return Imported(responses=tuple(self._responses), notices=tuple(notices))
 
 
@@ -91,6 +98,10 @@ class Reader(Generic[OptionsT]):
     async def read(self, path: Path, options: Mapping[str, Any]) -> Imported:
         settings = structure(options, self.options, f"The options for {path.name}")
         return await asyncio.to_thread(self.convert, path, settings)
+
+
+def _as_field(name: str) -> str:
+    return ".".join(re.sub(r"\W+|^(?=\d)|^$", "_", part) for part in name.split("."))
 
 
 def literal(text: str) -> str:

@@ -8,6 +8,7 @@ from saywell_helpdesk.importing import Conversion, LeftOutError
 _BLOCKS = {"p", "div", "ul", "ol", "li", "blockquote", "pre", "tr", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
 _MEDIA = {"img", "video", "audio", "iframe", "object", "embed"}
 _HIDDEN = {"script", "style", "title"}
+_UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
 def to_text(html: str, conversion: Conversion) -> str:
@@ -29,6 +30,7 @@ class _Parser(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = {name: value or "" for name, value in attrs}
+        _refuse_if_unseen_or_struck(tag, attributes)
         self._hidden = tag in _HIDDEN
         if tag in _BLOCKS and not self._after_marker:
             self._end_line()
@@ -45,8 +47,6 @@ class _Parser(HTMLParser):
                 self.handle_data(_placeholder(attributes.get("key", ""), attributes.get("default")))
             case "table":
                 self._conversion.remark("Imported with its table as lines of text")
-            case "s" | "del" | "strike":
-                raise LeftOutError("struck-out text would read as if it held")
             case _ if tag in _MEDIA:
                 self._conversion.remark(f"Imported without its <{tag}>")
 
@@ -80,6 +80,14 @@ class _Parser(HTMLParser):
         else:
             self.pieces.append("- ")
         self._after_marker = True
+
+
+def _refuse_if_unseen_or_struck(tag: str, attributes: dict[str, str]) -> None:
+    style = attributes.get("style", "")
+    if tag in ("s", "del", "strike") or "line-through" in style:
+        raise LeftOutError("struck-out text would read as if it held")
+    if tag not in _MEDIA and ("hidden" in attributes or _UNSEEN.search(style)):
+        raise LeftOutError("hidden text would be shown")
 
 
 def _placeholder(key: str, default: str | None) -> str:
