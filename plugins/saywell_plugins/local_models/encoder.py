@@ -93,7 +93,6 @@ def load(files: ModelFiles) -> Encoder:
     """An encoder never changes, so all the servers of a process share it."""
     try:
         encoder = Encoder(files)
-        encoder.encode("A first run shows that the network takes what we give it.", "mean")
     except Exception as error:
         raise ModelError(
             f"{files.network} could not be run as a sentence encoder ({error}): if the model's files are "

@@ -1,7 +1,6 @@
 """Estimating a text's vector as a weighted sum of its tokens', each of which the network reads only once."""
 
 from collections.abc import Callable, Sequence, Set
-from functools import cached_property
 from math import log1p
 
 import numpy as np
@@ -17,7 +16,8 @@ class Lexicon:
     """Tokens are ids below `size`. A vocabulary lists words by how common they are, from `commonest` on."""
 
     def __init__(self, read_alone: Callable[[Sequence[int]], Floats], commonest: int, size: int) -> None:
-        self._read_alone, self._commonest, self._size = read_alone, commonest, size
+        self._read_alone, self._commonest = read_alone, commonest
+        self._shared = read_alone(((commonest + SAMPLE) % size).tolist()).mean(axis=0)
         self._vectors: dict[int, NDArray[np.float16]] = {}
 
     def knows(self, tokens: Set[int]) -> bool:
@@ -33,7 +33,3 @@ class Lexicon:
     def _weight(self, token: int) -> float:
         """A rare word says more than a common one."""
         return min(max(log1p(max(token - self._commonest, 0) / 10) / 5, 0.1), 1.2)
-
-    @cached_property
-    def _shared(self) -> Floats:
-        return np.asarray(self._read_alone(((self._commonest + SAMPLE) % self._size).tolist()).mean(axis=0))
