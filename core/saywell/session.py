@@ -74,8 +74,16 @@ class Session:
         message = Message(
             source="staff", text=checked_message(text), author=author, idempotency_key=idempotency_key
         )
-        await self.take_over()
-        return await self._store_message(message, None)
+        # One write, so that a repeat of the message does not take the session back from the agent.
+        change = Change(events=(message,))
+        if (await self._store.get_session(self.id)).mode != "staff":
+            change = Change(events=(Handoff(mode="staff"), message), mode="staff")
+        stored = await self._store_message(message, change)
+        if stored.created_at == message.created_at:
+            self.info = evolve(self.info, mode="staff")
+            if change.mode and self._conductor.is_answering(self.id):
+                self._wake(stored.offset)
+        return stored
 
     async def hand_back(self) -> None:
         """Return the session to the agent, which answers at once if the customer had the last word."""
@@ -92,7 +100,7 @@ class Session:
         message = Message(source="customer", text=checked_message(text), idempotency_key=key)
 
         async def store_and_wake() -> tuple[Message, Answered | None]:
-            stored = await self._store_message(message, True)
+            stored = await self._store_message(message, Change(events=(message,), awaiting_reply=True))
             answered = self._wake(stored.offset, streamed)
             is_repeat = stored.created_at != message.created_at
             return stored, None if is_repeat else answered
@@ -100,8 +108,8 @@ class Session:
         # A caller that is cancelled must not leave a stored message unanswered.
         return await asyncio.shield(store_and_wake())
 
-    async def _store_message(self, message: Message, awaiting_reply: bool | None) -> Message:
-        (stored,) = await self._store.write(self.id, Change(events=(message,), awaiting_reply=awaiting_reply))
+    async def _store_message(self, message: Message, change: Change) -> Message:
+        *_, stored = await self._store.write(self.id, change)
         if not isinstance(stored, Message) or (stored.source, stored.text) != (message.source, message.text):
             raise ConflictError("That idempotency key was used for another message; give each its own.")
         return stored

@@ -173,3 +173,16 @@ async def test_a_late_result_from_a_worker_taken_for_dead_is_no_part_of_the_next
     assert reply.report.turn_id != events[-1].turn_id
     assert "amount" not in [field.name for field in reply.report.fields]
     assert "done" in model.requests[-1].text
+
+
+async def test_a_result_that_was_stored_despite_an_error_is_not_stored_twice(worker, outage):
+    @p.tool(consequential=True)
+    async def refund() -> str:
+        """Refund the order."""
+        return "done"
+
+    _, agent = await worker(ScriptedModel([call(refund), "It went through."]), [refund])
+    session = await agent.create_session()
+    outage.refuses, outage.commits = times(1, lambda change: ToolFinished in map(type, change.events)), True
+    assert (await session.send("Refund me")).text == "It went through."
+    assert [e.status for e in await session.events() if isinstance(e, ToolFinished)] == ["succeeded"]

@@ -170,16 +170,25 @@ class Journal:
 
     async def _write_patiently(self, change: Change) -> Sequence[Event]:
         """Once this has failed the journal is spent, and the turn is left in the store to be taken up."""
-        deadline = monotonic() + PATIENCE
+        deadline, is_retry = monotonic() + PATIENCE, False
         while self._failure is None:
             try:
+                if is_retry and change.expected_offset is None and (saved := await self._saved(change)):
+                    return saved
                 return await self._store.write(self.state.info.id, change)
             except StoreError as error:
+                is_retry = True
                 if monotonic() > deadline:
                     self._failure = error
                 else:
                     await asyncio.sleep(RETRY_PAUSE)
         raise self._failure
+
+    async def _saved(self, change: Change) -> list[Event]:
+        """A write that failed may have been committed, and with no expected offset it would be again."""
+        sent = {(event.kind, event.created_at, event.turn_id) for event in change.events}
+        stored = await self._store.read(self.state.info.id, self.next_offset)
+        return [event for event in stored if (event.kind, event.created_at, event.turn_id) in sent]
 
     def _keep(self, summary: Summary | None, working_set: tuple[str, ...] | None) -> None:
         if working_set is not None:
