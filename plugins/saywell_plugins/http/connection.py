@@ -2,11 +2,13 @@
 
 import asyncio
 import socket
+import sys
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
 from attrs import define
+from httptools import HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 MAX_HEAD = 64 * 1024
@@ -19,6 +21,7 @@ class Connection(HttpToolsProtocol):
         self._sending = Deadline(patience, lambda: self._refuse(HTTPStatus.REQUEST_TIMEOUT))
         self._reading = Deadline(patience, lambda: self.transport.abort())
         self._bytes_without_body = 0
+        self._unparsed = b""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -35,17 +38,37 @@ class Connection(HttpToolsProtocol):
     def data_received(self, data: bytes) -> None:
         self._sending.start()
         self._bytes_without_body += len(data)
-        super().data_received(data)
+        self._unparsed = data
+        while self._unparsed and len(self.pipeline) <= MAX_PIPELINED:
+            super().data_received(parsed := self._unparsed)
+            if self._unparsed is parsed:  # Unless an upgrade was declined.
+                self._unparsed = b""
         if self._bytes_without_body > MAX_HEAD:
             self._refuse(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
         elif len(self.pipeline) > MAX_PIPELINED:
             self.transport.abort()
+
+    def _should_upgrade(self) -> bool:
+        """Whatever the protocol, so that uvicorn does not answer the request without its body."""
+        return self._get_upgrade() is not None
+
+    def handle_websocket_upgrade(self) -> None:
+        """Decline, by parsing the request again without the offer. Java's client offers HTTP/2 by default."""
+        stopped = sys.exception()
+        assert isinstance(stopped, HttpParserUpgrade)
+        method, version = self.parser.get_method(), self.parser.get_http_version().encode()
+        start = b"%b %b HTTP/%b" % (method, self.url, version)
+        headers = (b"%b: %b" % header for header in self.headers if header[0] != b"upgrade")
+        self._unparsed = b"\r\n".join([start, *headers, b"", self._unparsed[stopped.args[0] :]])
+        self.parser = HttpRequestParser(self)
 
     def on_body(self, body: bytes) -> None:
         self._bytes_without_body = 0
         super().on_body(body)
 
     def on_message_complete(self) -> None:
+        if self.parser.should_upgrade() and self._should_upgrade():
+            return
         self._bytes_without_body = 0
         self._sending.stop()
         if self.cycle.response_complete:  # It was refused early, so uvicorn's own timer is not running.

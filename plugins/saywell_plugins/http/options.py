@@ -26,7 +26,7 @@ class Options:
     operator_key: str | None = field(default=None, repr=False)
     allowed_origins: tuple[str, ...] = field(default=(), validator=_check_origins)
     max_body: int = field(default=512 * 1024, validator=gt(0))
-    max_message: int = field(default=32_000, validator=gt(0))
+    max_message: int = field(default=32_000, validator=[gt(0), le(32_000)])
     max_wait: float = field(default=60, validator=ge(0))
     max_turns: int = field(default=2_000, validator=gt(0))
     max_readers: int = field(default=10_000, validator=gt(0))

@@ -171,3 +171,25 @@ async def test_a_number_that_json_lacks_does_not_spoil_the_answer(serve):
     await chat.ask("How heavy?")
     (event,) = await chat.api.json(chat.events_path, kinds="tool")
     assert event["data"]["tool_calls"][0]["result"]["data"] == {"kg": "nan"}
+
+
+async def test_a_repeated_staff_message_does_not_take_the_session_back(serve):
+    api = await serve()
+    chat = await api.chat()
+
+    async def as_staff(text):
+        body = {"source": "human_agent", "message": text}
+        return await api.post(chat.events_path, json=body, headers={"Idempotency-Key": "k"})
+
+    first = await as_staff("All sorted.")
+    await api.patch(chat.path, json={"mode": "auto"})
+    assert (await as_staff("All sorted.")).json() == first.json()
+    assert (await as_staff("Other words")).status_code == 409
+    assert (await api.json(chat.path))["mode"] == "auto"
+    assert kinds(await chat.all_events()) == ["handoff", "message", "handoff"]
+
+
+async def test_changes_to_metadata_that_come_together_are_all_kept(serve):
+    chat = await (await serve()).chat()
+    await asyncio.gather(*(chat.api.patch(chat.path, json={"metadata": {"set": {k: 1}}}) for k in "abcdefgh"))
+    assert set((await chat.api.json(chat.path))["metadata"]) == set("abcdefgh")

@@ -107,10 +107,17 @@ async def test_a_port_in_use_is_one_clear_error_unless_it_is_shared(serve):
 
 
 @pytest.mark.parametrize(
-    "options", [{"prot": 1}, {"port": "80"}, {"port": 70_000}, {"allowed_origins": ["https://shop.example/"]}]
+    "options",
+    [
+        {"prot": 1},
+        {"port": "80"},
+        {"port": 70_000},
+        {"max_message": 32_001},
+        {"allowed_origins": ["https://shop.example/"]},
+    ],
 )
 async def test_options_are_strict(open_server, options):
-    with pytest.raises(p.ConfigurationError, match=r"prot|port|no origin"):
+    with pytest.raises(p.ConfigurationError, match=r"prot|port|max_message|no origin"):
         await (await open_server()).app(**options)
 
 

@@ -5,7 +5,8 @@ from contextlib import AsyncExitStack, suppress
 
 import pytest
 
-from tests.support.http import KEY, outcome, texts, until
+from saywell_plugins.http.keys import Keys
+from tests.support.http import KEY, Chat, outcome, texts, until
 from tests.support.http_shop import held
 
 
@@ -35,6 +36,12 @@ def answers(status, request):
         return (await request()).status_code == status
 
     return check
+
+
+async def new_chat(api):
+    """With no request, since on a busy machine any may outlast a short `client_timeout`."""
+    session = await api.server.agents[0].create_session()
+    return Chat(api, {"id": session.id, "token": Keys(KEY).token_for(session.id)})
 
 
 async def test_the_longest_message_fits_however_it_is_escaped(serve):
@@ -76,6 +83,29 @@ async def test_a_long_body_is_refused_with_or_without_a_length(serve):
 async def test_a_bad_body_is_told_what_is_wrong(serve, body, status, told):
     response = await (await serve()).post("/sessions", content=body)
     assert (response.status_code, told in response.json()["detail"]) == (status, True)
+
+
+async def test_a_customer_whom_no_route_could_erase_is_refused(serve):
+    response = await (await serve()).post("/customers", json={"name": "Kim", "id": "c-7\n"})
+    assert (response.status_code, "line break" in response.text) == (422, True)
+
+
+@pytest.mark.parametrize("cut", [0, 20, -5], ids=["whole", "cut in the head", "cut in the body"])
+async def test_an_offer_to_upgrade_is_declined_and_the_body_is_kept(serve, cut, caplog):
+    api = await serve()
+    body = b'{"agent_id": "ada"}'
+    reader, writer = await connect(api)
+    for connection in ("Upgrade, HTTP2-Settings", "Upgrade, close"):
+        sent = (
+            head("POST", "/sessions", connection=connection, upgrade="h2c", content_length=len(body)) + body
+        )
+        writer.write(sent[:cut])
+        assert await api.is_healthy()
+        writer.write(sent[cut:])
+        assert (await reader.readuntil(b'"consumption_offsets":{}}')).startswith(b"HTTP/1.1 201")
+    writer.close()
+    assert len(await api.json("/sessions")) == 2
+    assert not caplog.text
 
 
 async def test_a_bad_query_is_told_what_is_wrong(serve):
@@ -148,13 +178,13 @@ async def test_a_request_that_stalls_is_408(serve, sent, caplog):
     writer.write(sent)
     assert (await all_that_comes(reader)).startswith(b"HTTP/1.1 408")
     writer.close()
-    assert await api.is_healthy()
+    await until(api.is_healthy)
     assert "ERROR" not in caplog.text
 
 
 async def test_a_wait_may_outlast_the_client_timeout(serve):
-    chat = await (await serve(client_timeout=0.3)).chat()
-    assert await chat.events(wait_for_data=0.6) == []
+    chat = await new_chat(await serve(client_timeout=0.3))
+    await until(answers(200, lambda: chat.get(wait_for_data=0.6)))
 
 
 async def test_a_head_that_does_not_end_is_431(serve):

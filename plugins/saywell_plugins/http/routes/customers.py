@@ -15,7 +15,9 @@ LOCALE = "^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*$"
 @frozen(kw_only=True)
 class NewCustomer:
     name: str = published(pattern=NOT_BLANK, maxLength=200)
-    id: Annotated[str | None, "Random by default. The id of an existing customer replaces them."] = None
+    id: Annotated[str | None, "Random by default. The id of an existing customer replaces them."] = published(
+        None, pattern="^[^\n]*$"
+    )
     locale: str | None = published(None, pattern=LOCALE)
     metadata: dict[str, Any] | None = None
 
@@ -25,6 +27,8 @@ async def create_customer(call: Call, body: NewCustomer) -> Customer:
     """Add a customer, to start sessions for."""
     if body.id == GUEST:
         raise Refusal(422, f"The id {GUEST!r} stands for no customer; choose another.")
+    if body.id and "\n" in body.id:  # No route would match it, so they could not be erased.
+        raise Refusal(422, "An id must be one line; remove its line break.")
     return await call.server.create_customer(
         body.name, id=body.id, locale=body.locale, metadata=body.metadata
     )

@@ -41,6 +41,10 @@ class MetadataChange:
     set: dict[str, Any] | None = None
     unset: list[str] | None = None
 
+    def applied_to(self, metadata: Mapping[str, Any]) -> dict[str, Any]:
+        unset = frozenset(self.unset or ())
+        return {key: value for key, value in {**metadata, **(self.set or {})}.items() if key not in unset}
+
 
 @frozen(kw_only=True)
 class SessionChange:
@@ -86,17 +90,13 @@ async def get_session(call: Call, session_id: str) -> SessionView:
 @operation("PATCH", PATH)
 async def update_session(call: Call, session_id: str, body: SessionChange) -> SessionView:
     """Take the session over, hand it back, or change its title and metadata."""
-    session = await call.server.get_session(session_id)
-    metadata = None
-    if change := body.metadata:
-        unset = set(change.unset or ())
-        metadata = {
-            k: v for k, v in {**session.info.metadata, **(change.set or {})}.items() if k not in unset
-        }
-    if body.title is not None or change:
-        await session.update(title=body.title, metadata=metadata)
-    if body.mode:
-        await (session.take_over() if body.mode == "manual" else session.hand_back())
+    async with call.service.editing(session_id):
+        session = await call.server.get_session(session_id)
+        metadata = body.metadata.applied_to(session.info.metadata) if body.metadata else None
+        if body.title is not None or body.metadata:
+            await session.update(title=body.title, metadata=metadata)
+        if body.mode:
+            await (session.take_over() if body.mode == "manual" else session.hand_back())
     return _view(call, session)
 
 
