@@ -1,9 +1,11 @@
 """`SessionStore` for any of the databases: each call hands one piece of SQL to a thread."""
 
 import asyncio
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from datetime import date, datetime
+from time import monotonic
 from typing import Any, Self, TypeVar
 
 from saywell import InvalidInputError, StoreError
@@ -21,9 +23,13 @@ from saywell.records import (
 from saywell_plugins.stores.database import Database
 from saywell_plugins.stores.tables import catalogues, claims, customers, events, records, sessions, usage
 
+logger = logging.getLogger("saywell")
+
 T = TypeVar("T")
 
 _SESSIONS_DELETED_TOGETHER = 50
+_SECONDS_BETWEEN_REBUILDS = 24 * 3600
+"""For retention, which runs often. A rebuild holds up other writes."""
 
 
 class SqlStore:
@@ -31,6 +37,8 @@ class SqlStore:
         self._db = database
         self._unindexed = 0
         self._indexing: asyncio.Task[None] | None = None
+        self._needs_rebuild = False
+        self._next_rebuild = monotonic()
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as closing:
@@ -84,7 +92,14 @@ class SqlStore:
         while idle := await self._db.read(sessions.idle, moment, above, _SESSIONS_DELETED_TOGETHER):
             deleted += await self._db.change(sessions.delete_if_still_idle, idle, moment)
             above = idle[-1]
-        await self._db.scrub()
+            self._needs_rebuild = True
+        try:
+            if self._needs_rebuild and monotonic() >= self._next_rebuild:
+                await self._db.change(lambda db: db.demand_rebuild())
+                self._needs_rebuild, self._next_rebuild = False, monotonic() + _SECONDS_BETWEEN_REBUILDS
+            await self._db.scrub()
+        except StoreError as error:  # a server applies retention as it starts, and must still start
+            logger.warning("Old sessions are deleted, but may be in the files until the next time: %s", error)
         return deleted
 
     async def write(self, session_id: str, change: Change) -> Sequence[Event]:

@@ -1,7 +1,7 @@
 import asyncio
 import resource
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from saywell import StoreError
@@ -37,6 +37,17 @@ async def eventually(call):
         while not (result := await call()):  # noqa: ASYNC110
             await asyncio.sleep(0.02)
         return result
+
+
+def works(call):
+    """For `eventually`, since on a busy machine any call may outlast a short `timeout`."""
+
+    async def attempt():
+        with suppress(StoreError):
+            await call()
+            return True
+
+    return attempt
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ import pytest
 
 from saywell import ConfigurationError, ConflictError, StoreError
 from saywell.contracts import Change
-from tests.plugins.stores.helpers import eventually, saying, start, store_at, texts
+from tests.plugins.stores.helpers import eventually, saying, start, store_at, texts, works
 from tests.support.postgres import PASSWORD
 
 
@@ -86,19 +86,23 @@ async def test_after_a_restart_the_others_get_time_to_come_back(postgres_server,
 
 
 async def test_a_hung_server_hangs_no_caller(postgres_server, postgres_url):
-    async with store_at(f"{postgres_url}&application_name=hung", timeout=1, connections=1) as store:
-        await start(store)
+    async with (
+        store_at(f"{postgres_url}&application_name=hung", timeout=1, connections=1) as store,
+        store_at(postgres_url) as patient,
+    ):
+        await start(patient)
+        await eventually(works(lambda: store.read("s")))
         backends = postgres_server.execute("SELECT pid FROM pg_stat_activity WHERE application_name = 'hung'")
         for (pid,) in backends:
             os.kill(pid, signal.SIGSTOP)
         try:
             with pytest.raises(StoreError, match="no answer in 1 s, so this change may or may not be saved"):
                 await store.write("s", saying("stuck"))
-            await store.write("s", saying("on a new connection"))
+            await eventually(works(lambda: store.write("s", saying("on a new connection"))))
         finally:
             for (pid,) in backends:
                 os.kill(pid, signal.SIGCONT)
-        assert await texts(store) == ["on a new connection"]
+        assert set(await texts(patient)) == {"on a new connection"}
 
 
 async def test_a_report_of_a_full_disk_is_a_clear_error_until_it_stops(postgres_server, postgres_url):

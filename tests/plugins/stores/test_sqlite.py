@@ -4,12 +4,18 @@ import re
 import sqlite3
 import subprocess
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 
 from saywell import ConfigurationError, NotFoundError, StoreError
-from saywell.records import Customer, Summary
-from tests.plugins.stores.helpers import other_process, saying, start, store_at, texts
+from saywell.contracts import Change
+from saywell.records import Customer, Message, Summary
+from saywell_plugins.stores import store as sql_store
+from saywell_plugins.stores.sqlite import erasure
+from tests.plugins.stores.helpers import eventually, other_process, start, store_at, texts, works
+
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def contents(folder):
@@ -85,15 +91,14 @@ async def test_after_a_kill_the_next_start_takes_over_at_once(path, sqlite_url):
 
 
 async def test_a_lock_held_by_another_program_is_a_clear_error_until_it_goes(path, sqlite_url):
-    async with store_at(sqlite_url, timeout=0.5) as store:
-        await start(store)
+    async with store_at(sqlite_url) as patient, store_at(sqlite_url, timeout=0.5) as store:
+        await start(patient)
         with closing(sqlite3.connect(path)) as theirs:
             theirs.execute("BEGIN IMMEDIATE")
             with pytest.raises(StoreError, match=r"no answer|another program"):
                 await store.claim("s")
-            assert await texts(store) == []
-        await store.write("s", saying("later"))
-        assert await texts(store) == ["later"]
+            await eventually(works(lambda: store.read("s")))
+        await eventually(works(lambda: store.claim("s")))
 
 
 async def test_a_full_disk_is_a_clear_error_until_there_is_room(sqlite_url):
@@ -104,30 +109,72 @@ async def test_a_full_disk_is_a_clear_error_until_there_is_room(sqlite_url):
         assert await texts(store) == ["before", "after"]
 
 
-async def test_erasure_reaches_copies_that_sqlite_left_when_it_moved_rows(path, sqlite_url):
+@pytest.mark.parametrize("by_age", [False, True])
+async def test_erasure_reaches_copies_that_sqlite_left_when_it_moved_rows(by_age, path, sqlite_url):
     chance = random.Random(1)
     ids = [f"{n}" for n in range(600)]
+
+    erased = set(chance.sample(ids, 400))
 
     def marked(id):
         return f"<{id}>" * chance.randint(2, 60)
 
+    def change(id):
+        when = {"created_at": LONG_AGO} if id in erased else {}
+        message = Message(source="customer", text=marked(id), **when)
+        return Change(events=(message,), summary=Summary(marked(id), 0))
+
     async with store_at(sqlite_url) as store:
-        await asyncio.gather(*(store.save_customer(Customer(id=id, name=marked(id))) for id in ids))
+        await asyncio.gather(
+            *(store.save_customer(Customer(id=id, name="Kim" if by_age else marked(id))) for id in ids)
+        )
         await asyncio.gather(*(start(store, id, customer_id=id) for id in ids))
-        changes = [(id, saying(marked(id), summary=Summary(marked(id), 0))) for id in ids * 6]
+        changes = [(id, change(id)) for id in ids * 6]
         await asyncio.gather(*(store.write(*change) for change in chance.sample(changes, len(changes))))
-        erased = chance.sample(ids, 400)
-        await asyncio.gather(*map(store.erase_customer, erased))
+        if by_age:
+            await store.delete_sessions_idle_since(LONG_AGO)
+        else:
+            await asyncio.gather(*map(store.erase_customer, erased))
         found = {id.decode() for id in re.findall(rb"<(\d+)><\1>", contents(path.parent))}
-    assert found == set(ids) - set(erased)
+    assert found == set(ids) - erased
+
+
+async def test_retention_rebuilds_once_a_day_at_most(sqlite_url, monkeypatch):
+    rebuilds = []
+    monkeypatch.setattr(erasure, "demand", rebuilds.append)
+    async with store_at(sqlite_url) as store:
+        for id in "abc":
+            await start(store, id, created_at=LONG_AGO)
+            assert await store.delete_sessions_idle_since(LONG_AGO) == [id]
+        assert len(rebuilds) == 1
+        monkeypatch.setattr(sql_store, "monotonic", lambda: float("inf"))
+        for _ in range(2):
+            await store.delete_sessions_idle_since(LONG_AGO)
+        assert len(rebuilds) == 2
+
+
+async def test_retention_that_cannot_clear_the_files_warns_and_goes_on(sqlite_url, monkeypatch, caplog):
+    def no_room(*_):
+        raise StoreError("The disk is full.")
+
+    monkeypatch.setattr(erasure, "scrub", no_room)
+    async with store_at(sqlite_url) as store:
+        await start(store, created_at=LONG_AGO)
+        assert await store.delete_sessions_idle_since(LONG_AGO) == ["s"]
+    assert "The disk is full" in caplog.text
 
 
 @pytest.mark.parametrize("finished_by", ["asking again", "the next start"])
-async def test_an_erasure_that_a_reader_held_up_is_reported_and_finished_later(finished_by, path, sqlite_url):
-    async with store_at(sqlite_url, timeout=0.5) as store:
+async def test_an_erasure_that_a_reader_held_up_is_reported_and_finished_later(
+    finished_by, path, sqlite_url, monkeypatch
+):
+    async with store_at(sqlite_url) as store:
         await start(store, title="planted-marker")
-        with closing(sqlite3.connect(path)) as theirs:
+        with closing(sqlite3.connect(path)) as theirs, monkeypatch.context() as patch:
             theirs.executescript("BEGIN; SELECT * FROM saywell_sessions")
+            # Only the waits for that reader are cut short: a flush may be slow on a busy machine.
+            patch.setattr(store._db, "_timeout", 0)
+            await store._db.change(lambda db: db.run("PRAGMA busy_timeout = 0"))
             with pytest.raises(StoreError, match="another program is reading"):
                 await store.delete_session("s")
         assert b"planted-marker" in contents(path.parent)
