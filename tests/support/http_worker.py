@@ -7,6 +7,7 @@ import asyncio
 import json
 import os
 import re
+import signal
 import sys
 from collections import deque
 from pathlib import Path
@@ -18,6 +19,7 @@ from saywell.testing import ScriptedModel, call
 from tests.support.http import KEY, Api, free_port, until
 
 ROOT = Path(__file__).parents[2]
+_gate = asyncio.Event()
 
 
 class Worker:
@@ -60,6 +62,10 @@ class Worker:
     async def ended(self):
         await self._listening
         return await self.process.wait()
+
+    def let_go(self):
+        """Let the model answer "slow NAME"."""
+        self.process.send_signal(signal.SIGUSR1)
 
     def printed(self, word):
         """The rest of each line that starts with the word."""
@@ -105,13 +111,14 @@ async def _reply(request):
     """Reads "refund NAME", "slow NAME" or "note NAME". It asks for a refund whatever the history says."""
     verb, name = re.findall(r"(refund|slow|note) (\w+)", request.question)[-1]
     _tell("MODEL", name)
-    await asyncio.sleep(1 if verb == "slow" else 0.05)
+    await (_gate.wait() if verb == "slow" else asyncio.sleep(0.05))
     if verb == "refund" and not has_tool_output(request):
         return call(refund, order=name)
     return f"Thank you. I have read up to {name}. Goodbye for now."
 
 
 async def refund_desk(store, options):
+    asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, _gate.set)
     async with p.Server(models={"*": forgetful(ScriptedModel(_reply))}, store=store) as server:
         agent = await server.create_agent("Ada", "Handle refunds.", effort="low")
         await agent.create_policy("Refund an order when asked", tools=[refund])
