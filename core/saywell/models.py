@@ -11,6 +11,7 @@ from attrs import frozen
 
 from saywell.contracts import ChatModel, Embedder, Moderator, Tokenizer, Vector
 from saywell.errors import ConfigurationError, ModelError, NoModelError, SaywellError, UnusableAnswerError
+from saywell.loading import Registration
 from saywell.once import Once
 from saywell.records import ModelConfig, Route
 from saywell.routing import RouteTable, parse_selectors
@@ -152,7 +153,7 @@ class ModelPool:
         writes = True
         if isinstance(choice, str | ModelConfig):
             config = ModelConfig(choice) if isinstance(choice, str) else choice
-            source = self._workshop.registry.find("route_models", config.provider)
+            source = self._provider(config)
             if (factory := getattr(source.component, kind)) is None:
                 raise ConfigurationError(f"The {source} has no {kind} models; choose another for that route.")
             options = settings_for(source, config.options)
@@ -182,6 +183,14 @@ class ModelPool:
                 f"{fallback.config.model} does not write, so it cannot be a fallback model."
             )
         return Model(instance, config, self._workshop, writes=writes, fallback=fallback)
+
+    def _provider(self, config: ModelConfig) -> Registration:
+        try:
+            return self._workshop.registry.find("route_models", config.provider)
+        except ConfigurationError as error:
+            if config.name or not any(map(str.isdigit, config.provider)):
+                raise
+            raise type(error)(f"Put the provider first, as in 'PROVIDER:{config.model}'. {error}") from None
 
     def _from_environment(self) -> ModelChoice:
         if model := os.environ.get("SAYWELL_MODEL"):

@@ -181,6 +181,7 @@ async def test_ids_serve_wherever_an_object_does(open_agent):
         (lambda s, a: s.get_session("nothing"), "nothing"),
         (lambda s, a: s.get_agent("adda"), "did you mean 'ada'"),
         (lambda s, a: s.create_agent("B", "Help.", models={"*": "antropic"}), "did you mean 'anthropic'"),
+        (lambda s, a: s.create_agent("B", "Help.", models={"*": "gpt-6-sol"}), "PROVIDER:gpt-6-sol"),
         (lambda s, a: s.create_agent("B", "Help.", models={"*": "openai"}), "OPENAI_API_KEY"),
         (lambda s, a: s.create_agent("B", "Help.", models="openai"), "models={'*': ...}"),
         (lambda s, a: s.create_agent("B", "Help.", reviewers=["groundng"]), "did you mean 'grounding'"),
