@@ -81,19 +81,22 @@ class Authoring:
     ) -> CannedResponse:
         """Add approved wording: an example for the writer and reviewer or, if `exact`, text to insert."""
         refuse_unknown(options, ResponseOptions)
-        return (await self._editor.when_free()).add_response(_response({**options, "template": template}))
+        editor = await self._editor.when_free()
+        return editor.add_response(_response({**options, "template": template}))
 
     async def update_canned_response(
         self, response: Response, *, template: str | None = None, **changes: Unpack[ResponseOptions]
     ) -> CannedResponse:
         """Change a response's template or options. Its id stays."""
         refuse_unknown(changes, ResponseOptions)
-        current = (await self._editor.when_free()).response(id_of(response))
+        editor = await self._editor.when_free()
+        current = editor.response(id_of(response))
         fixed = {"id": current.id, "template": current.template if template is None else template}
-        return self._editor.replace_response(_response({**asdict(current), **changes, **fixed}))
+        return editor.replace_response(_response({**asdict(current), **changes, **fixed}))
 
     async def delete_canned_response(self, response: Response) -> None:
-        (await self._editor.when_free()).remove_response(id_of(response))
+        editor = await self._editor.when_free()
+        editor.remove_response(id_of(response))
 
     async def load_responses(
         self, path: str | PathLike[str], *, reader: str | None = None, **options: Any
@@ -127,11 +130,13 @@ class Authoring:
 
     async def delete_rule(self, rule: RuleHandle | str) -> None:
         """Delete a policy or an observation."""
-        (await self._editor.when_free()).remove_rule(id_of(rule))
+        editor = await self._editor.when_free()
+        editor.remove_rule(id_of(rule))
 
     async def create_term(self, name: str, description: str, synonyms: Sequence[str] = ()) -> Term:
         term = configured({"name": name, "description": description, "synonyms": synonyms}, Term, "The term")
-        (await self._editor.when_free()).add_term(term)
+        editor = await self._editor.when_free()
+        editor.add_term(term)
         return term
 
     async def create_variable(
@@ -144,21 +149,22 @@ class Authoring:
     ) -> VariableHandle:
         """Declare a value kept for each customer. `load` fetches it each turn for those with none stored."""
         load = load and callback(load, "A variable's `load`")
-        (await self._editor.when_free()).add_variable(
-            Variable(name=name, description=description, default=default, load=load)
-        )
+        editor = await self._editor.when_free()
+        editor.add_variable(Variable(name=name, description=description, default=default, load=load))
         return VariableHandle(name, self._runtime)
 
     async def attach_retriever(self, retriever: Retriever | str, **settings: Any) -> None:
         """Run a function, or a registered retriever, on every turn."""
         made = await make_retriever(retriever, settings, self._runtime)
-        (await self._editor.when_free()).add_retriever(made)
+        editor = await self._editor.when_free()
+        editor.add_retriever(made)
 
     async def set_opening_disclosures(self, disclosures: Sequence[Response]) -> None:
         """Have each session's first reply begin with these responses."""
         ids = ids_of(disclosures, "disclosures")
         await check_disclosures(ids, self._runtime)
-        (await self._editor.when_free()).set_opening_disclosures(ids)
+        editor = await self._editor.when_free()
+        editor.set_opening_disclosures(ids)
 
     @asynccontextmanager
     async def editing(self, *, clear: bool = False) -> AsyncIterator[None]:
@@ -168,7 +174,8 @@ class Authoring:
 
     async def _add_rule(self, rule: Rule) -> RuleHandle:
         await check_rule(rule, self._runtime)
-        return RuleHandle((await self._editor.when_free()).add_rule(rule).id, self._runtime)
+        editor = await self._editor.when_free()
+        return RuleHandle(editor.add_rule(rule).id, self._runtime)
 
 
 def _response(options: dict[str, Any]) -> CannedResponse:

@@ -99,6 +99,8 @@ class CatalogueEditor:
         return self._put(self._contents.responses, response.id, self._in_its_family(self._examined(response)))
 
     def remove_response(self, response_id: str) -> None:
+        for variant in (r for r in self._contents.responses.values() if r.variant_of == response_id):
+            raise ConfigurationError(f"{variant.id!r} is a variant of {response_id!r}; delete that first.")
         self._refuse_if_used({self.response(response_id).id})
         del self._contents.responses[response_id]
         self._snapshot = None

@@ -9,7 +9,7 @@ from saywell.contracts import Change, SessionStore
 from saywell.conversion import plain, structure
 from saywell.errors import ConflictError, NotFoundError, SaywellError
 from saywell.limits import checked_message
-from saywell.records import Event, Fragment, Handoff, Message, Reply, SessionInfo, Status
+from saywell.records import Event, Fragment, Message, ModeChanged, Reply, SessionInfo, Status
 from saywell.turn.conductor import Answered, Conductor
 from saywell.turn.journal import agent_messages
 from saywell.turn.runtime import Runtime
@@ -62,7 +62,9 @@ class Session:
     async def take_over(self) -> None:
         """Give the session to staff. A reply in progress is dropped, and the agent stays silent."""
         if (await self._store.get_session(self.id)).mode != "staff":
-            (event,) = await self._store.write(self.id, Change(events=(Handoff(mode="staff"),), mode="staff"))
+            (event,) = await self._store.write(
+                self.id, Change(events=(ModeChanged(mode="staff"),), mode="staff")
+            )
             if self._conductor.is_answering(self.id):
                 self._wake(event.offset)
         self.info = evolve(self.info, mode="staff")
@@ -77,7 +79,7 @@ class Session:
         # One write, so that a repeat of the message does not take the session back from the agent.
         change = Change(events=(message,))
         if (await self._store.get_session(self.id)).mode != "staff":
-            change = Change(events=(Handoff(mode="staff"), message), mode="staff")
+            change = Change(events=(ModeChanged(mode="staff"), message), mode="staff")
         stored = await self._store_message(message, change)
         if stored.created_at == message.created_at:
             self.info = evolve(self.info, mode="staff")
@@ -89,7 +91,7 @@ class Session:
         """Return the session to the agent, which answers at once if the customer had the last word."""
         if (await self._store.get_session(self.id)).mode == "staff":
             # One write, so that no crash leaves a message waiting. Whoever claims it sees if one is.
-            change = Change(events=(Handoff(mode="agent"),), mode="agent", awaiting_reply=True)
+            change = Change(events=(ModeChanged(mode="agent"),), mode="agent", awaiting_reply=True)
             (event,) = await self._store.write(self.id, change)
             with suppress(NotFoundError):  # Its agent is declared on another worker, or will be later.
                 self._wake(event.offset)

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 import saywell as p
-from saywell.records import Handoff, Status, ToolFinished
+from saywell.records import ModeChanged, Status, ToolFinished
 from saywell.testing import ScriptedModel, call
 from saywell.turn import journal
 from saywell_plugins.stores.sqlite.connection import SqliteConnection
@@ -104,7 +104,7 @@ async def test_a_hand_back_that_was_stored_is_answered_whatever_fails_next(worke
     session = await agent.create_session()
     await session.take_over()
     await session.send("Anyone there?")
-    outage.refuses = lambda change: Handoff in map(type, change.events)
+    outage.refuses = lambda change: ModeChanged in map(type, change.events)
     outage.commits = True
     with pytest.raises(p.StoreError):
         await session.hand_back()

@@ -102,7 +102,7 @@ class Flagged(BaseEvent):
 
 
 @frozen(kw_only=True)
-class Handoff(BaseEvent):
+class ModeChanged(BaseEvent):
     kind = "handoff"
     mode: Mode
     """Who has the session from here on."""
@@ -117,7 +117,7 @@ class Status(BaseEvent):
     outcome: Outcome
 
 
-Event = Message | Fragment | ToolStarted | ToolFinished | Flagged | Handoff | Status
+Event = Message | Fragment | ToolStarted | ToolFinished | Flagged | ModeChanged | Status
 
 History = tuple[Message | ToolFinished | Flagged, ...]
 """The events that a model may be shown, oldest first. A `Flagged` stands in for the message it stopped."""

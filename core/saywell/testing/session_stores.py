@@ -54,7 +54,7 @@ class SessionStoreContract(Contract[SessionStore]):
             r.ToolStarted(name="refund", arguments=data, idempotency_key="k"),
             r.ToolFinished(name="refund", idempotency_key="k", data=data, fields=data, disclosures=("d",)),
             r.Flagged(message_offset=0, categories=("abuse",)),
-            r.Handoff(mode="staff"),
+            r.ModeChanged(mode="staff"),
             r.Status(outcome="handed_off"),
         )
         numbered = [evolve(event, offset=offset) for offset, event in enumerate(events)]

@@ -9,8 +9,8 @@ from saywell.records import (
     Example,
     GivingUp,
     HandOff,
-    Handoff,
     Insertion,
+    ModeChanged,
     Outcome,
     Reply,
     Status,
@@ -63,16 +63,12 @@ class Ending:
         self.journal.check()
 
         owed = await self.preparer.owed(context, self.matching.ruling, self.journal.state.said)
-        answer = await self._ask_application(
-            GivingUp(context=context, outcome=outcome, reason=report.error, report=report)
-        )
-        text = answer.text if isinstance(answer, HandOff) else answer
-        last = await self.exit.check_fallback(
-            text if text and text.strip() else self.runtime.profile.fallback, owed
-        )
-        return await self._close(
-            outcome, last, owed, hand_off=isinstance(answer, HandOff) or self._tool_asked_for_staff
-        )
+        giving_up = GivingUp(context=context, outcome=outcome, reason=report.error, report=report)
+        answer = await self._ask_application(giving_up)
+        text = (answer.text if isinstance(answer, HandOff) else answer) or ""
+        last = await self.exit.check_fallback(text if text.strip() else self.runtime.profile.fallback, owed)
+        hand_off = isinstance(answer, HandOff) or self._tool_asked_for_staff
+        return await self._close(outcome, last, owed, hand_off=hand_off)
 
     @property
     def _tool_asked_for_staff(self) -> bool:
@@ -95,7 +91,7 @@ class Ending:
         events = self.exit.messages(last, apart=outcome != "delivered")
         messages = (*journal.messages, *agent_messages(events))
         if hand_off:
-            events.append(Handoff(mode="staff", turn_id=report.turn_id))
+            events.append(ModeChanged(mode="staff", turn_id=report.turn_id))
         events.append(Status(outcome=outcome, turn_id=report.turn_id))
 
         report.outcome, report.text, report.question = outcome, "\n\n".join(messages), journal.question

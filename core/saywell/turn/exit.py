@@ -53,21 +53,20 @@ class Exit:
         for checks, words in ((self._checks, text), (guarantees, text), (guarantees, fallback)):
             # Offered as an exact response, so that no editor can change it.
             offered = {"fallback": Example(text=words, handle="fallback")}
+            outgoing = self._outgoing("[[say:fallback]]", sent, offered, owed, True)
             try:
-                checked = await run_checks(
-                    checks,
-                    self._outgoing("[[say:fallback]]", sent, offered, owed, True),
-                )
+                checked = await run_checks(checks, outgoing)
             except PluginError as error:
                 logger.error("%s", error)
                 continue
             if not checked.violations and words in checked.text:
                 return checked
-        missing = [d.example for d in owed.disclosures if d.example.text not in sent + fallback]
-        rest = (
-            passage for example in missing for passage in (Passage("\n\n"), Passage(example.text, example))
-        )
-        return Checked((Passage(fallback, Example(text=fallback)), *rest))
+        passages = [Passage(fallback, Example(text=fallback))]
+        for example in (d.example for d in owed.disclosures if d.example.text not in sent + fallback):
+            passages += [Passage("
+
+"), Passage(example.text, example)]
+        return Checked(tuple(passages))
 
     async def release(self, checked: Checked) -> None:
         """Send part of a message."""

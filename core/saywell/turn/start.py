@@ -33,9 +33,8 @@ class Starter:
             prepared = await self._prepare(context, self.matching.adopt(inquiry, frozenset()))
             return prepared, self._draft(prepared, script, streamed)
 
-        verdict = asyncio.create_task(
-            self.runtime.services.matcher.judge(self.matching.case(inquiry), self.desk)
-        )
+        case = self.matching.case(inquiry)
+        verdict = asyncio.create_task(self.runtime.services.matcher.judge(case, self.desk))
         early = None
         try:
             guess = self.matching.rule_on(inquiry, inquiry.likely)

@@ -28,9 +28,8 @@ class Turn:
 
     def __init__(self, runtime: Runtime, edition: Edition, journal: Journal) -> None:
         profile, services, info = runtime.profile, runtime.services, journal.state.info
-        turn_id = next((event.turn_id for event in journal.turn_events if event.turn_id), None) or token_hex(
-            12
-        )
+        begun_as = next((event.turn_id for event in journal.turn_events if event.turn_id), None)
+        turn_id = begun_as or token_hex(12)
         self.runtime = runtime
         self.edition = edition
         self.journal = journal

@@ -10,9 +10,9 @@ from saywell.records import (
     Event,
     Flagged,
     Fragment,
-    Handoff,
     Message,
     Mode,
+    ModeChanged,
     Outcome,
     Status,
     ToolFinished,
@@ -140,5 +140,5 @@ def _content(event: Event, agent_name: str) -> tuple[Kind, Source, Data]:
             return "tool", "system", ToolData([call])
         case Flagged():
             return "flagged", "system", FlaggedData(event.message_offset, event.categories)
-        case Handoff():
+        case ModeChanged():
             return "handoff", "system", HandoffData(MODES[event.mode])

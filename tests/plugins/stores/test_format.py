@@ -21,7 +21,7 @@ EVENTS = [
     r.ToolStarted(offset=2, created_at=AT, name="find", arguments={"id": 4471}, idempotency_key="t"),
     r.ToolFinished(offset=3, created_at=AT, name="find", data=[1], fields={"eta": "Friday"}),
     r.Fragment(offset=4, created_at=AT, text="Due Friday.", turn_id="t1"),
-    r.Handoff(offset=5, created_at=AT, mode="staff"),
+    r.ModeChanged(offset=5, created_at=AT, mode="staff"),
     r.Status(offset=6, created_at=AT, outcome="handed_off"),
 ]
 STATE = r.SessionState(
