@@ -63,9 +63,7 @@ class Exit:
                 return checked
         passages = [Passage(fallback, Example(text=fallback))]
         for example in (d.example for d in owed.disclosures if d.example.text not in sent + fallback):
-            passages += [Passage("
-
-"), Passage(example.text, example)]
+            passages += [Passage("\n\n"), Passage(example.text, example)]
         return Checked(tuple(passages))
 
     async def release(self, checked: Checked) -> None:
