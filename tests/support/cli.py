@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from textwrap import dedent
 
-COMMAND = [sys.executable, "-c", "from saywell.cli import main; main(prog_name='saywell')"]
+# A job that a shell started in the background would otherwise ignore Ctrl-C, and so would its children.
+_HEAR_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+COMMAND = [sys.executable, "-c", f"{_HEAR_CTRL_C}; from saywell.cli import main; main(prog_name='saywell')"]
 _TEXT = {"text": True, "encoding": "utf-8"}
 
 
