@@ -108,7 +108,7 @@ class Session:
             return stored, None if is_repeat else answered
 
         # A caller that is cancelled must not leave a stored message unanswered.
-        return await asyncio.shield(store_and_wake())
+        return await asyncio.shield(self._conductor.start(store_and_wake()))
 
     async def _store_message(self, message: Message, change: Change) -> Message:
         *_, stored = await self._store.write(self.id, change)

@@ -5,7 +5,7 @@ import pytest
 
 import saywell as p
 from saywell.testing import ScriptedModel, call, match, reject
-from tests.support.agents import ask, recording_tool, shown
+from tests.support.agents import WordEmbedder, ask, recording_tool, shown
 
 
 async def test_with_no_model_the_server_fails_at_start_and_names_the_ways_to_set_one():
@@ -251,3 +251,10 @@ async def test_clearing_the_catalogue_keeps_the_agents_own_opening(open_agent):
     async with agent.editing(clear=True):
         pass
     assert (await ask(agent)).text == "I am an AI.\n\nHello."
+
+
+async def test_start_up_does_not_load_the_embedder(open_server):
+    class Unloadable(WordEmbedder):
+        identity = property(lambda self: pytest.fail("It was loaded."))
+
+    assert (await open_server(models={"embedding.*": Unloadable()})).agents == []

@@ -1,5 +1,8 @@
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, TypeVar
+
+# Python 3.11's own would run an embedder's `identity`, and so load its model, just to check its type.
+from typing_extensions import Protocol, runtime_checkable  # noqa: UP035
 
 from saywell.records import Case, Completion, OwnPrompt, Request
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Coroutine, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from attrs import Factory, define
 from cachetools import LRUCache
@@ -19,6 +19,8 @@ from saywell.turn.tasks import describe
 from saywell.turn.turn import Turn
 
 logger = logging.getLogger("saywell")
+
+T = TypeVar("T")
 
 CACHED_SESSIONS = 1_000
 RECENT_REPORTS = 100
@@ -48,7 +50,7 @@ class Conductor:
         self._store = store
         self._runs: dict[str, _Run] = {}
         self._finalizing: dict[str, asyncio.Task[None]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
         self._journals: LRUCache[str, Journal] = LRUCache(CACHED_SESSIONS)
         self._reports: LRUCache[str, TurnReport] = LRUCache(RECENT_REPORTS)
         self._catalogues: LRUCache[str, Catalogue] = LRUCache(4)
@@ -67,7 +69,7 @@ class Conductor:
         run = self._runs.get(info.id)
         if run is None:
             run = self._runs[info.id] = _Run(runtime, self._journals.pop(info.id, Journal(self._store, info)))
-            self._start(self._drive(run, is_resumed=offset < 0))
+            self.start(self._drive(run, is_resumed=offset < 0))
         run.runtime, run.woken, run.streamed = runtime, True, run.streamed or streamed
         if offset >= run.journal.next_offset:
             run.interrupt()
@@ -188,9 +190,10 @@ class Conductor:
                 if self._finalizing.get(session_id) is task:
                     del self._finalizing[session_id]
 
-        task = self._finalizing[session_id] = self._start(after_the_earlier())
+        task = self._finalizing[session_id] = self.start(after_the_earlier())
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Run work that closing the server waits for."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

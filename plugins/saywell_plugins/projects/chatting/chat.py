@@ -78,8 +78,7 @@ class Chat:
             return
         except BaseException:
             # Nobody is left to read the reply, and the server would wait for it before closing.
-            if self.project.server.turns_in_flight:
-                await self._session.take_over()
+            await self._session.take_over()
             raise
         await self._account_for(stream.reply.report, logged)
 
