@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 # Python 3.11's own would run an embedder's `identity`, and so load its model, just to check its type.
-from typing_extensions import Protocol, runtime_checkable  # noqa: UP035
+from typing_extensions import Protocol, runtime_checkable
 
 from saywell.records import Case, Completion, OwnPrompt, Request
 
