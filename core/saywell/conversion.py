@@ -66,7 +66,8 @@ def plain(value: Any, special: Mapping[type, Callable[[Any], Any]] | None = None
         raise InvalidInputError(f"The data is nested more than {MAX_DEPTH} deep, or holds itself.")
     if kind is dict:
         return {
-            k if type(k) is str else str(plain(k)): plain(v, special, depth + 1) for k, v in value.items()
+            k if type(k) is str else str(plain(k)): v if type(v) is str else plain(v, special, depth + 1)
+            for k, v in value.items()
         }
     if kind is list or kind is tuple:
         return [plain(item, special, depth + 1) for item in value]

@@ -11,6 +11,7 @@ from attrs import field, frozen
 Outcome = Literal["delivered", "gave_up", "failed", "handed_off"]
 Mode = Literal["agent", "staff"]
 EXCERPT = 20_000
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def now() -> datetime:
@@ -124,4 +125,4 @@ History = tuple[Message | ToolFinished | Flagged, ...]
 
 
 def compact_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _ENCODER.encode(value)

@@ -1,7 +1,7 @@
 """A session as the worker that answers it knows it. A turn's state can be rebuilt from these events alone."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 from time import monotonic
@@ -42,6 +42,8 @@ class Journal:
         """Someone else has written to the session since it was read."""
         self.is_busy = False
         self._history: list[Message | ToolFinished | Flagged] = []
+        self._in_doubt: dict[str, ToolFinished] = {}
+        self._has_read_all = False
         self._last_delivered = -1
         self._last_answered = -1
         """A turn that stood down for staff answered nothing, whatever it had begun to say."""
@@ -112,9 +114,13 @@ class Journal:
     def messages(self) -> tuple[str, ...]:
         return agent_messages(self.turn_events)
 
-    async def whole_session(self) -> Sequence[Event]:
-        """The summarised events too."""
-        return await self._store.read(self.state.info.id)
+    async def calls_in_doubt(self) -> Collection[ToolFinished]:
+        """Those whose outcome is still unknown. The summarised part of the session is read for them once."""
+        if self.state.summary and not self._has_read_all:
+            for event in await self._store.read(self.state.info.id):
+                self._note_doubt(event)
+            self._has_read_all = True
+        return self._in_doubt.values()
 
     async def claim(self) -> bool:
         """Catch up with the store. False if another worker is answering the session."""
@@ -123,7 +129,7 @@ class Journal:
         if state is None:
             return False
         if state.events and state.events[0].offset > self.next_offset:
-            self.turn_events = []
+            self.turn_events, self._has_read_all = [], False
         self.state, self.next_offset = evolve(state, events=()), state.next_offset
         self._take(state.events)
         self._forget_summarised()
@@ -197,8 +203,15 @@ class Journal:
             self.state = evolve(self.state, summary=summary)
             self._forget_summarised()
 
+    def _note_doubt(self, event: Event) -> None:
+        if isinstance(event, ToolFinished) and event.status == "unknown":
+            self._in_doubt[event.idempotency_key] = event
+        elif isinstance(event, ToolFinished):
+            self._in_doubt.pop(event.idempotency_key, None)
+
     def _take(self, events: Iterable[Event]) -> None:
         for event in events:
+            self._note_doubt(event)
             if isinstance(event, Status):
                 self.turn_events = []
                 self._last_delivered = event.offset if event.outcome == "delivered" else self._last_delivered

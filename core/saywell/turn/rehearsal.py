@@ -1,7 +1,7 @@
 """A turn's preparation on its own, outside any session: for `shortlist`, `preview` and `review`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from itertools import takewhile
 from typing import Any
 
@@ -9,7 +9,7 @@ from attrs import evolve
 
 from saywell.conversion import plain
 from saywell.errors import InvalidInputError
-from saywell.records import Customer, History, Message, ToolFinished
+from saywell.records import Customer, History, Message, ToolFinished, now
 from saywell.turn.desk import Desk
 from saywell.turn.matching import Matching
 from saywell.turn.prepare import Prepared, Preparer
@@ -54,7 +54,8 @@ async def rehearse(
 
 
 def read_history(history: Sequence[Mapping[str, Any]]) -> History:
-    return tuple(_read_entry(entry, offset) for offset, entry in enumerate(history))
+    moment = now()
+    return tuple(_read_entry(entry, offset, moment) for offset, entry in enumerate(history))
 
 
 def _last_turn(history: History) -> History:
@@ -64,13 +65,15 @@ def _last_turn(history: History) -> History:
     return history[len(history) - since - len(list(takewhile(bool, from_customer[since:]))) :]
 
 
-def _read_entry(entry: Mapping[str, Any], offset: int) -> Message | ToolFinished:
+def _read_entry(entry: Mapping[str, Any], offset: int, moment: datetime) -> Message | ToolFinished:
     match entry:
         case {"role": "customer" | "agent" | "staff" as role, "text": str(text)}:
-            return Message(source=role, text=text, offset=offset)
+            return Message(source=role, text=text, offset=offset, created_at=moment)
         case {"role": "tool", "result": result}:
             name, arguments = entry.get("name") or "tool", plain(entry.get("arguments") or {})
-            return ToolFinished(name=name, arguments=arguments, data=plain(result), offset=offset)
+            return ToolFinished(
+                name=name, arguments=arguments, data=plain(result), offset=offset, created_at=moment
+            )
     raise InvalidInputError(
         f"history[{offset}] must be {{'role': 'customer' or 'agent', 'text': ...}} "
         "or {'role': 'tool', 'name': ..., 'arguments': ..., 'result': ...}."

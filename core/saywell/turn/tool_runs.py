@@ -2,14 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
 from typing import Any
 
 from attrs import evolve
 
 from saywell.conversion import plain, storable_fields
 from saywell.records import (
-    Event,
     ToolCall,
     ToolContext,
     ToolFeedback,
@@ -71,14 +69,9 @@ class ToolRunner:
             await self._journal.write(*(_finished(intent, status="unknown") for intent in unfinished))
 
     async def _intent(self, runnable: Runnable, context: TurnContext) -> ToolStarted:
-        past: Sequence[Event] = context.history
-        if runnable.tool.consequential and context.summary is not None:
-            past = await self._journal.whole_session()
-        same = [event for event in past if isinstance(event, ToolFinished) and runnable.repeats(event)]
-        if same and same[-1].status == "unknown":
-            key = same[-1].idempotency_key
-        else:
-            key = digest(context.session_id, self._journal.next_offset, runnable.identity, length=32)
+        in_doubt = await self._journal.calls_in_doubt() if runnable.tool.consequential else ()
+        new_key = digest(context.session_id, self._journal.next_offset, runnable.identity, length=32)
+        key = next((call.idempotency_key for call in in_doubt if runnable.repeats(call)), new_key)
         return ToolStarted(
             name=runnable.tool.name,
             arguments=runnable.plain_arguments,
