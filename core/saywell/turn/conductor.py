@@ -22,7 +22,8 @@ logger = logging.getLogger("saywell")
 
 T = TypeVar("T")
 
-CACHED_SESSIONS = 1_000
+CACHED_EVENTS = 30_000
+"""Of idle sessions, all together. Each session counts as ten more."""
 RECENT_REPORTS = 100
 
 Answered = asyncio.Future[Reply | None]
@@ -51,7 +52,7 @@ class Conductor:
         self._runs: dict[str, _Run] = {}
         self._finalizing: dict[str, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._journals: LRUCache[str, Journal] = LRUCache(CACHED_SESSIONS)
+        self._journals: LRUCache[str, Journal] = LRUCache(CACHED_EVENTS, _weight)
         self._reports: LRUCache[str, TurnReport] = LRUCache(RECENT_REPORTS)
         self._catalogues: LRUCache[str, Catalogue] = LRUCache(4)
 
@@ -198,3 +199,7 @@ class Conductor:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
+
+
+def _weight(journal: Journal) -> int:
+    return min(len(journal.history) + 10, CACHED_EVENTS)
