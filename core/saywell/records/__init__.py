@@ -39,6 +39,7 @@ from saywell.records.events import (
     ToolFinished,
     ToolStarted,
     compact_json,
+    is_customers,
     now,
 )
 from saywell.records.fates import Fate, Reader, Shortlist, Shown, fate_of
@@ -73,6 +74,7 @@ from saywell.records.report import (
     RuleReason,
     ToolRun,
     TurnReport,
+    total_cost,
 )
 from saywell.records.responses import MARKER, CannedResponse, Example, Tier, digest
 from saywell.records.review import PASS, Disclosure, Passage, Verdict, Violation, joined
@@ -181,9 +183,11 @@ __all__ = [
     "compact_json",
     "digest",
     "fate_of",
+    "is_customers",
     "joined",
     "locale_chain",
     "missing_fields",
     "now",
     "obstacle",
+    "total_cost",
 ]

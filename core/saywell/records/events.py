@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeGuard
 
 from attrs import field, frozen
 
@@ -122,6 +122,11 @@ Event = Message | Fragment | ToolStarted | ToolFinished | Flagged | ModeChanged 
 
 History = tuple[Message | ToolFinished | Flagged, ...]
 """The events that a model may be shown, oldest first. A `Flagged` stands in for the message it stopped."""
+
+
+def is_customers(event: Event) -> TypeGuard[Message | Flagged]:
+    """A customer's message, or what stands in for one in a history."""
+    return isinstance(event, Flagged) or (isinstance(event, Message) and event.source == "customer")
 
 
 def compact_json(value: object) -> str:

@@ -1,5 +1,6 @@
 """The account of one turn. Without its prompts, it is the record that is stored with the reply."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal
 
@@ -33,6 +34,12 @@ class ModelCall:
     cost: float | None = None
     """None when the model's configuration has no price."""
     sections: tuple[BuiltSection, ...] = ()
+
+
+def total_cost(calls: Iterable[ModelCall]) -> float | None:
+    """None if no call has a price."""
+    costs = [call.cost for call in calls if call.cost is not None]
+    return sum(costs) if costs else None
 
 
 @frozen(kw_only=True)
@@ -129,8 +136,7 @@ class TurnReport:
 
     @property
     def cost(self) -> float | None:
-        costs = [call.cost for call in self.calls if call.cost is not None]
-        return sum(costs) if costs else None
+        return total_cost(self.calls)
 
     def shortlist(self, reader: Reader = "writer") -> Shortlist | None:
         """The last selection made for a reader, if it was given any."""

@@ -69,7 +69,8 @@ class Conductor:
         """See to the stored event at `offset`, or with none, to a turn that was left unfinished."""
         run = self._runs.get(info.id)
         if run is None:
-            run = self._runs[info.id] = _Run(runtime, self._journals.pop(info.id, Journal(self._store, info)))
+            journal = self._journals.pop(info.id) if info.id in self._journals else Journal(self._store, info)
+            run = self._runs[info.id] = _Run(runtime, journal)
             self.start(self._drive(run, is_resumed=offset < 0))
         run.runtime, run.woken, run.streamed = runtime, True, run.streamed or streamed
         if offset >= run.journal.next_offset:

@@ -24,6 +24,7 @@ from saywell.records import (
     Summary,
     ToolFinished,
     ToolStarted,
+    is_customers,
 )
 
 PATIENCE = 15.0
@@ -58,7 +59,7 @@ class Journal:
         """The customer's messages that this turn answers, those left waiting by staff included."""
         found: list[Message | Flagged] = []
         for event in reversed(self._history):
-            if isinstance(event, Flagged) or (isinstance(event, Message) and event.source == "customer"):
+            if is_customers(event):
                 found.append(event)
             elif isinstance(event, Message) and (
                 event.source == "staff" or event.offset < self._last_answered

@@ -7,7 +7,7 @@ from attrs.validators import ge
 
 from saywell import UnusableAnswerError
 from saywell.contracts import Aftermath
-from saywell.records import CompactCase, Flagged, History, Message, Summary, ToolFinished
+from saywell.records import CompactCase, Flagged, History, Message, Summary, ToolFinished, is_customers
 
 
 @frozen
@@ -43,18 +43,12 @@ class Compaction:
     def _first_kept(self, history: History, allowance: int) -> int:
         """Where the kept turns begin. The very last turn always stays."""
         starts = [
-            n
-            for n in range(1, len(history))
-            if _is_customers(history[n]) and not _is_customers(history[n - 1])
+            n for n in range(1, len(history)) if is_customers(history[n]) and not is_customers(history[n - 1])
         ]
         for start in starts[-self.keep_turns : -1]:
             if sum(map(_tokens_at_most, history[start:])) <= allowance / 2:
                 return start
         return starts[-1] if starts else 0
-
-
-def _is_customers(event: Message | ToolFinished | Flagged) -> bool:
-    return isinstance(event, Flagged) or (isinstance(event, Message) and event.source == "customer")
 
 
 def _text(event: Message | ToolFinished | Flagged) -> str:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from saywell.contracts import Aftermath
-from saywell.records import ModelCall, Usage, UsageTotal
+from saywell.records import ModelCall, Usage, UsageTotal, total_cost
 
 
 class UsageRecorder:
@@ -20,7 +20,6 @@ class UsageRecorder:
 
 
 def _total(agent_id: str, route: str, model: str, calls: list[ModelCall]) -> UsageTotal:
-    costs = [call.cost for call in calls if call.cost is not None]
     usage = sum((call.usage for call in calls), Usage())
     return UsageTotal(
         agent_id=agent_id,
@@ -28,5 +27,5 @@ def _total(agent_id: str, route: str, model: str, calls: list[ModelCall]) -> Usa
         model=model,
         calls=len(calls),
         usage=usage,
-        cost=sum(costs) if costs else None,
+        cost=total_cost(calls),
     )

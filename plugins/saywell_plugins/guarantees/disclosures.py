@@ -15,7 +15,7 @@ class Disclosures(Check):
         opening = [d.example for d in outgoing.disclosures if d.opens and not outgoing.sent]
         for example in owed:
             first = None if example in opening or holds(outgoing.sent, example.text) else example
-            passages = list(_with_one_copy(passages, example.text, first))
+            passages = _with_one_copy(passages, example.text, first)
         if not owed or not (outgoing.is_last or joined(passages).strip()):
             return passages
 

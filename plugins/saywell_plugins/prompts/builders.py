@@ -1,12 +1,11 @@
 """A prompt builder that takes its changes from settings, so that adapting a prompt needs no code."""
 
-import re
 from collections.abc import Mapping
 
 from attrs import field, frozen
 
 from saywell import VETO, ConfigurationError, PromptBuilder, Veto
-from saywell.plugin import suggest
+from saywell.plugin import slots, suggest
 from saywell.records import Section
 from saywell_plugins.prompts.sections import templates
 
@@ -37,7 +36,7 @@ class Overrides(PromptBuilder):
                 raise ConfigurationError(f"The section {name!r} is both changed and vetoed; choose one.")
             # A trial, so that a misspelt placeholder stops start-up and not a customer's turn.
             original = templates()[name]
-            self.add_section(Section(name, original, dict.fromkeys(re.findall(r"\{(\w+)\}", original), "")))
+            self.add_section(Section(name, original, dict.fromkeys(slots(original), "")))
 
     def adapt_section(self, name: str, template: str, props: Mapping[str, str]) -> str | Veto | None:
         if name in self._settings.veto:

@@ -3,7 +3,6 @@
 `client.post` keeps an SDK's authentication and event decoding, and skips its costly typed models.
 """
 
-import json
 from collections.abc import AsyncGenerator, Callable, Mapping
 from functools import partial
 from types import ModuleType
@@ -13,6 +12,7 @@ import aiohttp
 import httpx2
 
 from saywell import ModelError
+from saywell.records import compact_json
 from saywell_plugins.providers.access import Access
 from saywell_plugins.providers.faults import Faults
 from saywell_plugins.providers.options import Options
@@ -83,7 +83,7 @@ class Endpoint:
 
     async def _send(self, path: str, body: Json, **how: Any) -> Any:
         # A whole URL and a ready body spare the SDK some of its costliest work.
-        text = json.dumps(_merged(body, self._extra_body), ensure_ascii=False, separators=(",", ":"))
+        text = compact_json(_merged(body, self._extra_body))
         post = partial(
             self._client.post,
             self.access.origin + self.access.path + path,
