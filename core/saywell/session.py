@@ -52,6 +52,7 @@ class Session:
         return list(await self._store.read(self.id, min_offset, limit=limit, wait=wait))
 
     async def update(self, *, title: str | None = None, metadata: Mapping[str, Any] | None = None) -> None:
+        """`metadata` is merged into what the session has. A key given as None is removed."""
         changed = {"title": title, "metadata": plain(metadata)}
         structure(
             plain(self.info) | {k: v for k, v in changed.items() if v is not None}, SessionInfo, "The session"
@@ -61,10 +62,8 @@ class Session:
 
     async def take_over(self) -> None:
         """Give the session to staff. A reply in progress is dropped, and the agent stays silent."""
-        if (await self._store.get_session(self.id)).mode != "staff":
-            (event,) = await self._store.write(
-                self.id, Change(events=(ModeChanged(mode="staff"),), mode="staff")
-            )
+        if change := await self._taking_over():
+            (event,) = await self._store.write(self.id, change)
             if self._conductor.is_answering(self.id):
                 self._wake(event.offset)
         self.info = evolve(self.info, mode="staff")
@@ -77,9 +76,7 @@ class Session:
             source="staff", text=checked_message(text), author=author, idempotency_key=idempotency_key
         )
         # One write, so that a repeat of the message does not take the session back from the agent.
-        change = Change(events=(message,))
-        if (await self._store.get_session(self.id)).mode != "staff":
-            change = Change(events=(ModeChanged(mode="staff"), message), mode="staff")
+        change = await self._taking_over(message) or Change(events=(message,))
         stored = await self._store_message(message, change)
         if stored.created_at == message.created_at:
             self.info = evolve(self.info, mode="staff")
@@ -96,6 +93,12 @@ class Session:
             with suppress(NotFoundError):  # Its agent is declared on another worker, or will be later.
                 self._wake(event.offset)
         self.info = evolve(self.info, mode="agent")
+
+    async def _taking_over(self, *events: Event) -> Change | None:
+        """None if staff have the session already."""
+        if (await self._store.get_session(self.id)).mode == "staff":
+            return None
+        return Change(events=(ModeChanged(mode="staff"), *events), mode="staff")
 
     async def _post(self, text: str, key: str | None, *, streamed: bool) -> tuple[Message, Answered | None]:
         self._runtime(self.info.agent_id)  # Refuse a message that no agent here can answer.

@@ -1,5 +1,6 @@
 import asyncio
 import re
+from copy import copy
 
 import pytest
 
@@ -258,3 +259,19 @@ async def test_start_up_does_not_load_the_embedder(open_server):
         identity = property(lambda self: pytest.fail("It was loaded."))
 
     assert (await open_server(models={"embedding.*": Unloadable()})).agents == []
+
+
+async def test_metadata_changed_at_once_through_two_objects_is_merged(open_agent):
+    session = await (await open_agent()).create_session(metadata={"kept": None, "old": 1, "tier": "a"})
+    twin = copy(session)
+    await asyncio.gather(session.update(metadata={"old": None, "x": 0}), twin.update(metadata={"tier": "b"}))
+    await session.update(title="Parcel")
+    assert session.info.metadata == {"kept": None, "tier": "b", "x": 0}
+
+
+async def test_a_variable_gives_back_what_was_set_for_that_customer(open_server):
+    server = await open_server()
+    plan = await (await server.create_agent("Ada", "Help.")).create_variable("plan")
+    jo, sam = await server.create_customer("Jo"), await server.create_customer("Sam")
+    await plan.set_value(jo, "gold")
+    assert (await plan.get_value(jo), await plan.get_value(sam)) == ("gold", None)

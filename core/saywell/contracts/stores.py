@@ -2,7 +2,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, Protocol, runtime_checkable
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from saywell.records import (
     CatalogueArchive,
@@ -28,12 +28,24 @@ class Change:
     mode: Mode | None = None
     title: str | None = None
     metadata: Mapping[str, Any] | None = None
+    """Merged into the session's: each key replaces the one of its name, or with None removes it."""
     working_set: tuple[str, ...] | None = None
     said: tuple[str, ...] | None = None
     summary: Summary | None = None
     awaiting_reply: bool | None = None
     release: bool = False
     """Give up this worker's claim on the session, if it has one."""
+
+    def applied_to(self, info: SessionInfo) -> SessionInfo:
+        """The session's details afterwards."""
+        changes = self.metadata or {}
+        merged = {**info.metadata, **changes}
+        return evolve(
+            info,
+            mode=self.mode or info.mode,
+            title=info.title if self.title is None else self.title,
+            metadata={key: value for key, value in merged.items() if changes.get(key, True) is not None},
+        )
 
 
 @runtime_checkable

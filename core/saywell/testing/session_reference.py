@@ -65,7 +65,7 @@ class Reference:
 
         self.sessions[session_id] = evolve(
             state,
-            info=evolve(state.info, **given("mode", "title", "metadata")),
+            info=change.applied_to(state.info),
             events=state.events + events,
             next_offset=state.next_offset + len(events),
             **given("working_set", "said", "summary", "awaiting_reply"),

@@ -73,7 +73,7 @@ class SessionStoreContract(Contract[SessionStore]):
             state = store.claim("s")
             return {name: getattr(state.info if hasattr(state.info, name) else state, name) for name in full}
 
-        full: dict[str, Any] = {"title": "t", "metadata": {"a": 1}, "awaiting_reply": True}
+        full: dict[str, Any] = {"title": "t", "awaiting_reply": True}
         full |= {"working_set": ("b", "a"), "said": ("x",)}
         empty = {name: type(value)() for name, value in full.items()}
         for given, expected in ((full, full), ({}, full), (empty, empty)):

@@ -91,8 +91,8 @@ def _already_written(db: Connection, session: int, events: Sequence[Event]) -> E
 
 def _changed_columns(change: Change, info: bytes) -> dict[str, object]:
     bodies = _given(working_set=change.working_set, said=change.said, summary=change.summary)
-    if details := _given(mode=change.mode, title=change.title, metadata=change.metadata):
-        bodies["info"] = evolve(unpack(info, SessionInfo), **details)
+    if _given(mode=change.mode, title=change.title, metadata=change.metadata):
+        bodies["info"] = change.applied_to(unpack(info, SessionInfo))
     packed = {column: pack(value) for column, value in bodies.items()}
     return _given(awaiting_reply=change.awaiting_reply, **packed)
 
