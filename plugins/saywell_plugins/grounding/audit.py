@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations
 from typing import Literal
 
 from saywell_plugins.grounding import totals
 from saywell_plugins.grounding.draft import NEARBY, Draft, Span, is_loose
+from saywell_plugins.grounding.evidence import Evidence
 from saywell_plugins.grounding.fields import field_words, is_never_money
 from saywell_plugins.grounding.index import LENGTH, Index, Place
 from saywell_plugins.grounding.reading import PERIODS, Meaning, Value
 from saywell_plugins.grounding.rows import COMMON, Mentions, belongs
-from saywell_plugins.grounding.sources import Evidence
 
 Fault = Literal["unsourced", "misplaced"]
+Indexes = tuple[Index, ...]
 
 _NEIGHBOURS = 24
 """How many of the values around one may be what it was worked out from."""
@@ -22,10 +23,9 @@ _NEIGHBOURS = 24
 
 class Audit:
     def __init__(self, draft: Draft, evidence: Evidence) -> None:
-        self._draft, self._evidence, self._indexes = draft, evidence, evidence.indexes
-        self._tabular = [index for index in self._indexes if index.has_rows]
-        self._mentions: dict[Span | int, Mentions] = {}
-        self._sightings: dict[Meaning, list[tuple[Index, Place]]] = {}
+        self._draft, self._evidence = draft, evidence
+        self._mentions: dict[tuple[Span | int, Indexes], Mentions] = {}
+        self._seen: dict[Meaning, bool] = {}
         self._worked_out: set[Meaning] = set()
 
     def faults(self) -> list[tuple[Value, Fault]]:
@@ -33,7 +33,7 @@ class Audit:
         if not faults:
             return []
         # Lines are worked out before their total, so a second round may rest on the first.
-        unsourced = [value for value in self._draft.values if not self._seen(value.meaning)]
+        unsourced = [value for value in self._draft.values if not self._is_seen(value.meaning)]
         self._worked_out = {value.meaning for value in unsourced if self._follows(value)}
         faults = [(value, fault) for value, fault in faults if not self._follows(value)]
         # When an id and a value do not go together, it is the value that is likely to be wrong.
@@ -43,31 +43,29 @@ class Audit:
         return but_ids if any(fault == "misplaced" for _, fault in but_ids) else faults
 
     def _fault(self, value: Value) -> Fault | None:
-        meaning = value.meaning
-        sightings = self._seen(meaning)
-        if len(sightings) > COMMON:
-            return None
-        places = [
-            place for index, place in sightings if not self._counts_something_else(meaning, index, place)
-        ]
-        if not places:
-            return None if is_loose(value) and not self._is_counted(meaning.unit) else "unsourced"
-        if any(not place.rows for place in places) or is_loose(value):
-            return None
-        is_in_its_row = any(belongs(meaning, place, self._surroundings(value)) for place in places)
-        return None if is_in_its_row else "misplaced"
+        """Reads no further than the first place that vouches for the value."""
+        meaning, is_elsewhere = value.meaning, False
+        for passed_over, (index, place) in enumerate(self._sightings(meaning)):
+            if passed_over == COMMON:
+                return None
+            if not self._counts_something_else(meaning, index, place):
+                if is_loose(value) or self._is_in_its_row(value, index, place):
+                    return None
+                is_elsewhere = True
+        if is_elsewhere:
+            return "misplaced"
+        return None if is_loose(value) and not self._is_counted(meaning.unit) else "unsourced"
 
-    def _seen(self, meaning: Meaning) -> list[tuple[Index, Place]]:
-        if meaning not in self._sightings:
-            keys = set(meaning.seeks)
-            everywhere = (
-                (index, place)
-                for index in self._indexes
-                for key in index.places.keys() & keys
-                for place in index.places[key]
-            )
-            self._sightings[meaning] = list(islice(everywhere, COMMON + 1))
-        return self._sightings[meaning]
+    def _sightings(self, meaning: Meaning) -> Iterator[tuple[Index, Place]]:
+        keys = set(meaning.seeks)
+        for index in self._evidence:
+            for key in index.places.keys() & keys:
+                yield from ((index, place) for place in index.places[key])
+
+    def _is_seen(self, meaning: Meaning) -> bool:
+        if meaning not in self._seen:
+            self._seen[meaning] = any(self._sightings(meaning))
+        return self._seen[meaning]
 
     def _counts_something_else(self, meaning: Meaning, index: Index, place: Place) -> bool:
         """Whether the 3 found for "3 rooms" counts nights, while the rooms have a number of their own."""
@@ -85,25 +83,29 @@ class Audit:
         return bool(place.field) and (unit in index.field_words or unit in index.units)
 
     def _is_counted(self, unit: str) -> bool:
-        return any(unit in index.units or unit in index.field_words for index in self._indexes)
+        return any(unit in index.units or unit in index.field_words for index in self._evidence)
 
-    def _surroundings(self, value: Value) -> Iterator[Mentions]:
-        yield self._mentioned_in(self._draft.sentence(value))
-        yield self._mentioned_in(self._draft.stretch(value))
-        for age, (text, meanings) in enumerate(self._evidence.messages):
-            if age not in self._mentions:
-                self._mentions[age] = Mentions(
-                    text[-NEARBY:], meanings[-COMMON:], self._tabular, is_draft=False
-                )
-            yield self._mentions[age]
+    def _is_in_its_row(self, value: Value, index: Index, place: Place) -> bool:
+        if not place.rows:
+            return True
+        indexes = self._evidence.beside(index)
+        if index.tool is not None and len(indexes) == len(place.rows) == 1:
+            return True  # a tool's only call has no other to be mistaken for
+        return belongs(value.meaning, place, self._surroundings(value, indexes))
 
-    def _mentioned_in(self, span: Span) -> Mentions:
-        if span not in self._mentions:
+    def _surroundings(self, value: Value, indexes: Indexes) -> Iterator[Mentions]:
+        yield self._mentioned_in(self._draft.sentence(value), indexes)
+        yield self._mentioned_in(self._draft.stretch(value), indexes)
+        for age, (text, meanings) in enumerate(self._evidence.messages()):
+            if (key := (age, indexes)) not in self._mentions:
+                self._mentions[key] = Mentions(text[-NEARBY:], meanings[-COMMON:], indexes, is_draft=False)
+            yield self._mentions[key]
+
+    def _mentioned_in(self, span: Span, indexes: Indexes) -> Mentions:
+        if (key := (span, indexes)) not in self._mentions:
             meanings = [value.meaning for value in self._draft.within(span)]
-            self._mentions[span] = Mentions(
-                self._draft.text[slice(*span)], meanings, self._tabular, is_draft=True
-            )
-        return self._mentions[span]
+            self._mentions[key] = Mentions(self._draft.text[slice(*span)], meanings, indexes, is_draft=True)
+        return self._mentions[key]
 
     def _follows(self, value: Value) -> bool:
         """Whether it can be worked out from values that have a source."""
@@ -112,12 +114,12 @@ class Audit:
             return False
         if meaning.kind == "amount":
             is_total = meaning.number in self._column_totals
-            return is_total or totals.from_stated(meaning.number, self._stated(value), self._indexes)
+            return is_total or totals.from_stated(meaning.number, self._stated(value), self._evidence)
         if meaning.unit in ("day", "night"):
             days = [each.day for each in self._stated(value) if each.day]
             return any(abs(a - b).days == meaning.number for a, b in combinations(days[:2], 2))
         if meaning.kind == "number" and meaning.unit not in PERIODS and meaning.number > 1:
-            counts = self._mentioned_in(draft.sentence(value)).counts()
+            counts = self._mentioned_in(draft.sentence(value), tuple(self._evidence)).counts()
             return meaning.number in counts | draft.list_lengths(draft.stretch(value))
         return False
 
@@ -126,11 +128,11 @@ class Audit:
         around = self._draft.within((value.start - NEARBY, value.start + NEARBY))
         nearest = sorted(around, key=lambda other: abs(other.start - value.start))[:_NEIGHBOURS]
         meanings = [other.meaning for other in nearest]
-        stated = [each for each in meanings if each in self._worked_out or self._seen(each)]
-        for _, earlier in self._evidence.messages[:2]:
+        stated = [each for each in meanings if each in self._worked_out or self._is_seen(each)]
+        for _, earlier in self._evidence.messages(2):
             stated += earlier[-_NEIGHBOURS:]
         return stated
 
     @cached_property
     def _column_totals(self) -> set[Decimal]:
-        return totals.of_columns(self._indexes)
+        return totals.of_columns(self._evidence)

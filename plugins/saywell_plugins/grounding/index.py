@@ -39,7 +39,8 @@ LENGTH = "#"
 
 
 class Index:
-    def __init__(self, content: Any, reader: Reader, today: date, row: Row | None = None) -> None:
+    def __init__(self, content: Any, reader: Reader, today: date, tool: str | None) -> None:
+        self.tool = tool
         self.places: dict[Key, list[Place]] = {}
         self.names: dict[str, set[str]] = {}
         """The short texts in its rows, under their first words."""
@@ -51,9 +52,8 @@ class Index:
         """The amounts that the rows of each table have under one key."""
         self.meanings: list[Meaning] = []
         """Its values in order, if it is a text."""
-        self.has_rows = False
         walk = _Walk(self, reader, today)
-        walk.visit(content, Place((row,) if row else ()))
+        walk.visit(content, Place(() if tool is None else (Row(tool),)))
         if isinstance(content, str):
             self.meanings = walk.read(content)
 
@@ -128,7 +128,6 @@ class _Walk:
     def _add(self, keys: Iterable[Key], place: Place) -> None:
         for row in place.rows:
             row.fields.add(place.field)
-            self._index.has_rows = True
         for key in keys:
             places = self._index.places.setdefault(key, [])
             if not places or places[-1] != place:

@@ -1,8 +1,9 @@
 """The screen itself: a draft goes in, and the values that nothing vouches for come out."""
 
 import asyncio
-from collections.abc import Callable
-from typing import Literal, TypeVar
+from contextlib import suppress
+from math import inf
+from typing import Literal
 
 from cachetools import LRUCache
 
@@ -10,11 +11,11 @@ from saywell.contracts import Models
 from saywell.records import PASS, MessageCase, TurnContext, Verdict, Violation, locale_chain
 from saywell_plugins.grounding.audit import Audit
 from saywell_plugins.grounding.draft import Draft
+from saywell_plugins.grounding.evidence import Evidence, Library, TooMuchToReadError
 from saywell_plugins.grounding.reading import Reader
-from saywell_plugins.grounding.sources import QUICK, Library
 
-T = TypeVar("T")
-
+_QUICK = 2_000
+"""Characters that can be read without holding up the event loop."""
 _FAULTS = {
     "unsourced": "{kind} with no source",
     "misplaced": "{kind} that the data gives for something else",
@@ -36,16 +37,19 @@ class Grounding:
         return "screen"
 
     async def review(self, case: MessageCase, models: Models) -> Verdict:
-        context = case.brief.context
-        reader = await self._reader(context)
-        is_short = len(case.draft) <= QUICK
-        draft = await _run(lambda: Draft(case, reader, context.today), here=is_short)
+        reader = await self._reader(case.brief.context)
+        if len(case.draft) <= _QUICK:
+            with suppress(TooMuchToReadError):
+                return self._verdict(case, reader, _QUICK)
+        return await asyncio.to_thread(self._verdict, case, reader, inf)
+
+    def _verdict(self, case: MessageCase, reader: Reader, allowance: float) -> Verdict:
+        draft = Draft(case, reader, case.brief.context.today)
         if not draft.claims:
             return PASS
-        audit = Audit(draft, await self._library.evidence(case, reader))
         violations = dict.fromkeys(
             Violation("fact", _FAULTS[fault].format(kind=value.meaning.kind), draft.quote(value))
-            for value, fault in await _run(audit.faults, here=is_short)
+            for value, fault in Audit(draft, Evidence(case, reader, self._library, allowance)).faults()
         )
         if not violations:
             return PASS
@@ -59,7 +63,3 @@ class Grounding:
             built = await asyncio.to_thread(Reader, language)
             reader = self._readers.setdefault(language, built)
         return reader
-
-
-async def _run(work: Callable[[], T], *, here: bool) -> T:
-    return work() if here else await asyncio.to_thread(work)

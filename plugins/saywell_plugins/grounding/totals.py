@@ -15,7 +15,7 @@ _FACTORS = 4
 _COLUMNS = 12
 
 
-def from_stated(target: Decimal, stated: Sequence[Meaning], indexes: Sequence[Index]) -> bool:
+def from_stated(target: Decimal, stated: Sequence[Meaning], indexes: Iterable[Index]) -> bool:
     """Whether it is a sum, difference, multiple, share or percentage of the first few values stated."""
     amounts = [number for number in _numbers(stated, "amount") if number != target]
     counts = [number for number in _numbers(stated, "number") if number > 1 and number % 1 == 0][:_FACTORS]
@@ -30,7 +30,7 @@ def from_stated(target: Decimal, stated: Sequence[Meaning], indexes: Sequence[In
     return target != 0 and any(abs(result - target) <= Decimal("0.005") for result in results)
 
 
-def of_columns(indexes: Sequence[Index]) -> set[Decimal]:
+def of_columns(indexes: Iterable[Index]) -> set[Decimal]:
     """Totals of the latest lists' amounts. That of only some rows counts if cents make chance unlikely."""
     columns = (column for index in indexes for column in index.columns.values() if len(column) > 1)
     found = set()
@@ -41,7 +41,7 @@ def of_columns(indexes: Sequence[Index]) -> set[Decimal]:
     return found
 
 
-def _latest_amounts(indexes: Sequence[Index]) -> list[Decimal]:
+def _latest_amounts(indexes: Iterable[Index]) -> list[Decimal]:
     """The amounts in the latest data that has any, unless they are a list to choose from."""
     columns = next((index.columns.values() for index in indexes if index.columns), ())
     return [column[0] for column in columns if len(column) == 1]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from saywell.records import Example
 from tests.plugins.grounding.cases import agent, customer, flagged, tool
 
 BASKET = tool(
@@ -90,6 +91,11 @@ async def test_the_row_may_have_been_named_earlier():
     assert await flagged("It costs $89.", *history) == ["$89"]
     assert await flagged("There is another for $89.", *history) == []
     assert await flagged("It costs $89.", FLIGHTS, sent="I suggest SW330. ") == ["$89"]
+
+
+async def test_an_earlier_reply_names_a_row_even_if_it_repeats_an_example():
+    offer = "How about SW330?"
+    assert await flagged("It costs $89.", FLIGHTS, agent(offer), examples=(Example(text=offer),)) == ["$89"]
 
 
 async def test_each_call_of_a_tool_is_a_row():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from saywell.contracts import MessageReviewer
 from saywell.records import CannedResponse, Customer, Disclosure, Example, Passage, Rule, Term, Violation
-from saywell_plugins.grounding import sources
+from saywell_plugins.grounding import evidence
 from saywell_plugins.grounding.reviewer import Grounding
 from tests.plugins.grounding.cases import REVIEWER, agent, case, customer, flagged, tool
 
@@ -83,13 +83,13 @@ async def test_what_was_sent_is_neither_flagged_nor_a_source():
 @pytest.fixture
 def indexed(monkeypatch):
     """The content of each source that gets indexed, with the thread that did it."""
-    seen, build = [], sources.Index
+    seen, build = [], evidence.Index
 
     def watched(content, *rest):
         seen.append((content, threading.current_thread()))
         return build(content, *rest)
 
-    monkeypatch.setattr(sources, "Index", watched)
+    monkeypatch.setattr(evidence, "Index", watched)
     return seen
 
 
@@ -109,8 +109,21 @@ async def test_a_large_result_is_indexed_off_the_event_loop(indexed):
     assert threading.current_thread() not in {thread for _, thread in indexed}
 
 
-async def test_old_indexes_are_forgotten(indexed, monkeypatch):
-    monkeypatch.setattr(sources, "_REMEMBERED", 20_000)
+async def test_many_small_sources_are_not_all_read_on_the_event_loop(indexed):
+    history = [customer(f"Message {n} of a long talk") for n in range(1_000, 2_000)]
+    assert await flagged(FEE, *history) == ["$47"]
+    assert sum(thread is threading.current_thread() for _, thread in indexed) < 100
+
+
+async def test_reading_stops_at_the_nearest_source_that_vouches(indexed):
+    history = tool({"fee": 12}), customer("Is it $47?"), agent("One moment.")
+    assert (await Grounding().review(case(FEE, *history, instructions="Be brief."), None)).passed
+    assert [content for content, _ in indexed] == ["One moment.", "Is it $47?"]
+
+
+@pytest.mark.parametrize(("limit", "value"), [("_MOST_BYTES", 5_000), ("_MOST_INDEXES", 10)])
+async def test_old_indexes_are_forgotten(indexed, monkeypatch, limit, value):
+    monkeypatch.setattr(evidence, limit, value)
     reviewer = Grounding()
     for text in ["first", *map(str, range(20)), "first", FEE * 100]:
         verdict = await reviewer.review(case(FEE, customer(text)), None)

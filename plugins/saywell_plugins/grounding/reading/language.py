@@ -58,7 +58,8 @@ def _from_babel(language: str) -> Vocabulary:
 
     if not localedata.exists(language):
         return Vocabulary({}, {}, {})
-    locale, months = Locale(language), {}
+    locale = Locale(language)
+    months: dict[str, int] = {}
     for context in ("format", "stand-alone"):
         months |= _by_name(locale.months[context]["wide"]) | _by_name(locale.months[context]["abbreviated"])
     nearby = {offset: get_relative_name("day", offset, locale=locale) for offset in range(-2, 3)}
