@@ -14,6 +14,7 @@ from zipfile import ZipFile
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.utils.escape import unescape
@@ -107,7 +108,9 @@ class _Workbook:
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
                 raise too_big(f"{file}, unpacked,", f"{MAX_UNPACKED // 1_000_000} MB")
         self._file, self._data = file, data
-        self._values = self._open(data_only=True)
+        self._reader = self._open(data_only=True)
+        self._values = self._reader.wb
+        self._parts = {sheet.name: part.target for sheet, part in self._reader.parser.find_sheets()}
         self._rows = self._cells = 0
 
     def close(self) -> None:
@@ -123,17 +126,18 @@ class _Workbook:
         return {name: self._grid(name) for name in chosen or visible}
 
     def _open(self, *, data_only: bool) -> Any:
-        source = io.BytesIO(self._data)
-        return openpyxl.load_workbook(source, read_only=True, data_only=data_only, keep_links=False)
+        """What `load_workbook` does, but keeping the reader, which knows where each sheet's XML is."""
+        reader = ExcelReader(io.BytesIO(self._data), read_only=True, data_only=data_only, keep_links=False)
+        reader.read()
+        return reader
 
     @cached_property
     def _formulas(self) -> Any:
-        return self._open(data_only=False)
+        return self._open(data_only=False).wb
 
     def _grid(self, name: str) -> list[Row]:
         # Streaming gives neither merged ranges nor a sign of formulas, and not streaming is unbounded.
-        with self._values[name]._get_source() as source:
-            xml = source.read()
+        xml = self._reader.archive.read(self._parts[name])
         formulas = set()
         if _FORMULA.search(xml):
             every = (cell for _, cells in self._stream(self._formulas[name]) for cell in cells)
