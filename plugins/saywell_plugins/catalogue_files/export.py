@@ -62,15 +62,14 @@ async def _gather(path: Path, reader: str | None, options: dict[str, Any]) -> li
 
 
 def _reader_options(columns: Sequence[str], options: Sequence[str]) -> dict[str, Any]:
-    from saywell_plugins.catalogue_files.sources import as_data
-    from saywell_plugins.catalogue_files.yaml_tree import documents
+    from saywell.plugin import parse_yaml
 
     for pair in (pair for pair in (*columns, *options) if "=" not in pair):
         raise InvalidInputError(
             f"{pair!r} lacks an =; write --column 'Reply=template' or --option exact=true."
         )
     given = {
-        name: next(map(as_data, documents(f"--option {name}", value)), None)
+        name: next((root.data() for root in parse_yaml(value, f"--option {name}")), None)
         for name, _, value in (pair.partition("=") for pair in options)
     }
     mapped = {heading: name or None for heading, _, name in (pair.rpartition("=") for pair in columns)}

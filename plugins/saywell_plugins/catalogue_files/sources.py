@@ -7,10 +7,10 @@ from typing import Any
 from attrs import frozen
 
 import saywell as p
+from saywell.plugin import YamlNode
 from saywell_plugins.catalogue_files.entries import Entry
-from saywell_plugins.catalogue_files.files import read_text
 from saywell_plugins.catalogue_files.formats import FORMATS, format_of
-from saywell_plugins.catalogue_files.yaml_tree import Node, documents
+from saywell_plugins.catalogue_files.yaml_files import documents
 
 _AGENT_FILES = ("agent.yaml", "agent.yml")
 
@@ -41,25 +41,15 @@ def project_sources(path: Path) -> list[Source] | None:
         raise p.InvalidInputError(f"{path} has no agent.yaml; name a file, or choose a reader with --reader.")
     if format_of(file) is not FORMATS["yaml"]:
         return None
-    match [as_data(root) for root in documents(file.name, read_text(file, "utf-8"))]:
-        case [{"instructions": _} as agent]:
+    match [root.value for root in documents(file)]:
+        case [dict(agent)] if "instructions" in agent:
             plugins = tuple(n for n in _listed(agent.get("plugins")) if isinstance(n, str) and ":" not in n)
             return [_source(entry, file, plugins) for entry in _listed(agent.get("responses"))]
     return None
 
 
-def as_data(node: Node) -> Any:
-    match node.value:
-        case dict(mapping):
-            return {key: as_data(child) for key, child in mapping.items()}
-        case list(children):
-            return [as_data(child) for child in children]
-        case str(text) if type(text) is str:
-            return {"": None, "true": True, "yes": True, "false": False, "no": False}.get(text.lower(), text)
-    return str(node.value) if isinstance(node.value, str) else node.value
-
-
-def _listed(value: Any) -> list[Any]:
+def _listed(node: YamlNode | None) -> list[Any]:
+    value = node and node.data()
     return value if isinstance(value, list) else [value] if value else []
 
 

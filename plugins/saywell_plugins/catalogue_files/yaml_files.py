@@ -3,78 +3,65 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import yaml
-
 from saywell import InvalidInputError
+from saywell.plugin import YamlNode, dump_yaml, parse_yaml
 from saywell_plugins.catalogue_files.columns import plain
 from saywell_plugins.catalogue_files.entries import Entry
-from saywell_plugins.catalogue_files.files import MAX_COLUMNS, MAX_ROWS, read_text, too_big
+from saywell_plugins.catalogue_files.files import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, read_text, too_big
 from saywell_plugins.catalogue_files.options import Options
 from saywell_plugins.catalogue_files.tables import Cell, Findings, Row, Table, Unreadable
-from saywell_plugins.catalogue_files.values import NOTHING
-from saywell_plugins.catalogue_files.yaml_tree import Node, documents
+from saywell_plugins.catalogue_files.values import NOTHING, Verbatim
 
 _NOT_TEXT = Unreadable("YAML reads braces, and a colon before a space, as a mapping; put the text in quotes.")
 
 
 def read(path: Path, options: Options, findings: Findings) -> list[Table]:
-    roots = documents(path.name, read_text(path, options.encoding))
+    roots = documents(path, options.encoding)
     if not roots:
         raise InvalidInputError(f"{path.name} is empty; give it a list of responses, or [] for none.")
     positions: dict[str, int] = {}
     rows = []
-    for item in (item for root in roots for item in _items(path.name, root, findings)):
+    for item in (item for root in roots for item in _items(root, findings)):
         if isinstance(item.value, dict):
             cells = {positions.setdefault(k, len(positions)): _cell(node) for k, node in item.value.items()}
             rows.append(Row(item.line, {at: cell for at, cell in cells.items() if cell}))
-        elif item.value:
-            findings.faults.append(f"{path.name}, line {item.line}: start each response with `- template:`.")
+        elif _cell(item):
+            findings.faults.append(f"{item.place}: start each response with `- template:`.")
         if len(rows) > MAX_ROWS or len(positions) > MAX_COLUMNS:
             raise too_big(path.name, f"{MAX_ROWS:,} responses and {MAX_COLUMNS} different keys")
     return [Table(path.name, list(positions), rows, keyed=True)]
 
 
 def write(entries: Sequence[Entry]) -> bytes:
-    listed = [entry.values for entry in entries]
-    return yaml.dump(
-        listed, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000, encoding="utf-8"
-    )
+    return dump_yaml([entry.values for entry in entries], quoted=NOTHING).encode()
 
 
-def _items(file: str, root: Node, findings: Findings) -> Iterator[Node]:
+def documents(path: Path, encoding: str = "utf-8") -> list[YamlNode]:
+    return parse_yaml(read_text(path, encoding), path.name, max_size=2 * MAX_BYTES)
+
+
+def _items(root: YamlNode, findings: Findings) -> Iterator[YamlNode]:
     if isinstance(root.value, dict) and (keys := [key for key in root.value if plain(key) == "responses"]):
         if others := [key for key in root.value if key != keys[0]]:
-            findings.notices.append(f"{file}: ignored {', '.join(map(repr, others))}, outside `responses`.")
+            ignored = ", ".join(map(repr, others))
+            findings.notices.append(f"{root.file}: ignored {ignored}, outside `responses`.")
         root = root.value[keys[0]]
     if not isinstance(root.value, list):
         raise InvalidInputError(
-            f"{file}, line {root.line}: expected a list of responses, each starting `- template:`; "
+            f"{root.place}: expected a list of responses, each starting `- template:`; "
             "for another product's file, name its reader, as in reader='rasa'."
         )
     yield from root.value
 
 
-def _cell(node: Node) -> Cell:
+def _cell(node: YamlNode) -> Cell:
+    if node.fault:
+        return Unreadable(node.fault)
     if isinstance(node.value, dict):
         return _NOT_TEXT
-    if not isinstance(node.value, list):
-        return node.value
-    items = [item.value for item in node.value if item.value]
+    if isinstance(node.value, str):
+        return Verbatim(node.value) if node.style == "quoted" else "" if node.is_null else node.value.strip()
+    items = [cell for item in node.value if (cell := _cell(item))]
     if all(isinstance(item, str) for item in items):
         return tuple(map(str, items))
     return next((item for item in items if isinstance(item, Unreadable)), _NOT_TEXT)
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-
-def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
-    """Unquoted text is trimmed when it is read, and a few words stand for nothing."""
-    bare = text == text.strip() and text.replace("\n", "").isprintable() and text.casefold() not in NOTHING
-    style = ("|" if "\n" in text else None) if bare else '"'
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-_Dumper.add_representer(str, _represent_text)

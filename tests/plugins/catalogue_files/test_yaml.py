@@ -54,7 +54,7 @@ async def test_once_there_are_statuses_an_entry_needs_one(load):
             "is this `status`",
         ),
         ("- template: \x07", "is not YAML"),
-        ("[" * 30, "nested more than 20 deep"),
+        ("[" * 130, "nested more than 120 deep"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "aliases"),
     ],
     ids=range(16),

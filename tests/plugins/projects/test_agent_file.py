@@ -24,7 +24,9 @@ def test_a_scalar_stays_text_where_text_is_wanted(read, text):
     assert (file.fallback, file.forbidden, file.policies[0].content) == (text, (text,), text)
 
 
-@pytest.mark.parametrize("line", ["no_match: Dial #4 for help", "policies:\n  - Never post with #shop"])
+@pytest.mark.parametrize(
+    "line", ["no_match: Dial #4 for help", "fallback: Use #help", "policies:\n  - Never post with #shop"]
+)
 def test_text_that_a_hash_would_cut_short_is_refused(read, line):
     with pytest.raises(p.ConfigurationError, match="drops what follows #"):
         read(HEAD + line)
@@ -55,16 +57,15 @@ def test_every_fault_is_named_with_its_line(read):
     with pytest.raises(p.ConfigurationError) as raised:
         read(
             "name: Ada\n"
-            "name: Bea\n"
+            "\n"
             "efort: high\n"
             "tool_review: maybe\n"
-            "fallback: {{ sorry }}\n"
+            "fallback: {sorry}\n"
             "policies:\n"
             "  - signals: hello\n"
             "forbidden: [{pattern: '('}]\n"
         )
     expected = [
-        "line 2: `name` is already given on line 1",
         "line 3: there is no key 'efort' here; did you mean 'effort'?",
         "line 4: `tool_review`: expected true or false",
         "line 5: `fallback` takes a single value, not `key: value` pairs; put it in quotes",
@@ -92,9 +93,13 @@ def test_a_key_in_the_file_is_refused_and_not_repeated(read, key):
         ("", "is empty"),
         ("- a list", "takes `key: value` pairs"),
         (HEAD + "models:\n  *: openai", "line 4: this is not YAML"),
-        (HEAD + "fallback: !important", "starts with !"),
-        (HEAD + "fallback: \0", "not plain text"),
-        (HEAD + "settings: {a: &a {b: *a}}", "nested too deeply"),
+        (HEAD + "fallback: !important", "as a tag"),
+        (HEAD + "fallback: \0", "control characters"),
+        (HEAD + "settings: {a: &a {b: *a}}", "nothing above is called *a"),
+        (HEAD + "name: Bea", "line 3: 'name' is given twice, first on line 1"),
+        (HEAD + "fallback: {{ sorry }}", "line 3: YAML reads a leading {{"),
+        (HEAD + "settings: {a: {b: [!c d]}}", "line 3: YAML reads a leading !"),
+        (HEAD + "---\neffort: high", "line 4: a second document"),
         (HEAD + "#" * MAX_BYTES, "over the limit"),
     ],
     ids=lambda value: value[-20:].strip("\0"),

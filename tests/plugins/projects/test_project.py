@@ -133,7 +133,7 @@ async def test_a_models_key_comes_from_the_named_variable(tmp_path, monkeypatch)
         url = wire.config("openai").base_url
         models = f"model:\n  model: openai:any\n  base_url: {url}\n  api_key_env: SHOP_KEY"
         write_files(tmp_path, {"agent.yaml": HEAD + models})
-        with pytest.raises(p.ConfigurationError, match="line 6: SHOP_KEY is not set"):
+        with pytest.raises(p.ConfigurationError, match="line 5: SHOP_KEY is not set"):
             await open_project(tmp_path).__aenter__()
         monkeypatch.setenv("SHOP_KEY", KEY)
         wire.script("Hello.")

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
-import yaml
-
 import saywell as p
-from saywell.plugin import plain
+from saywell.plugin import dump_yaml, plain
 from saywell.records import ToolFinished, TurnReport
 from saywell_plugins.projects.explaining.records import every_record
 from saywell_plugins.projects.terminal import tell
@@ -41,7 +39,7 @@ async def scenario_of(server: p.Server, session_id: str) -> str:
         today=selection.circumstances.today if selection else None,
         turns=[_turn(record, calls[record.turn_id]) for record in turns],
     )
-    return yaml.dump([scenario], Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
+    return dump_yaml([scenario])
 
 
 def _turn(record: TurnReport, calls: Sequence[ToolFinished]) -> dict[str, Any]:
@@ -75,17 +73,3 @@ def _mock(call: ToolFinished, when: object) -> dict[str, Any]:
 
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value}
-
-
-class _Dumper(yaml.SafeDumper):
-    """It quotes a text such as 1e5, which would be read back as a number, and shares nothing by alias."""
-
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        quoted = text[:1] in "-0123456789" or not text.isprintable()
-        return self.represent_scalar("tag:yaml.org,2002:str", text, '"' if quoted else None)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)

@@ -4,9 +4,8 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-import yaml
-
 from saywell import ConfigurationError
+from saywell.plugin import dump_yaml
 from saywell.records import CannedResponse
 
 _YAML = (".yaml", ".yml")
@@ -46,8 +45,7 @@ class ReviewFile:
         try:
             with self.path.open("a" if self.rows else "x", encoding=encoding, newline="") as file:
                 if is_yaml:
-                    entry = {**row, "signals": list(signals)}
-                    yaml.safe_dump([entry], file, sort_keys=False, allow_unicode=True, width=1000)
+                    file.write(dump_yaml([{**row, "signals": signals}]))
                 else:
                     cells = [_inert(cell) for cell in (*row.values(), "\n".join(signals))]
                     csv.writer(file).writerows([cells] if self.rows else [[*row, "signals"], cells])
