@@ -1,17 +1,15 @@
 """What lay behind a reply, in a few labelled lines."""
 
 from collections.abc import Iterator
-from textwrap import shorten
 
 from saywell.records import Draft, Shown, TurnReport, compact_json
-
-_WIDTH = 70
+from saywell_plugins.projects.output import excerpt
 
 
 def aside(report: TurnReport) -> list[tuple[str, str]]:
     groups = {
         "in view": _examples(report),
-        "inserted": (insertion.id or _short(insertion.text) for insertion in report.inserted),
+        "inserted": (insertion.id or excerpt(insertion.text) for insertion in report.inserted),
         "rules": (f"{rule.id} matched" for rule in report.rules if rule.matched),
         "tools": (f"{run.name}({compact_json(run.arguments)}) {run.status}" for run in report.tools),
         "review": [line for draft in report.drafts for line in _review(draft)] or ["none"],
@@ -27,20 +25,16 @@ def _examples(report: TurnReport) -> list[str]:
 
 def _example(shown: Shown) -> str:
     score = "" if shown.score is None else f"{shown.score:5.2f} "
-    return score + _short(f"{shown.id}: {shown.text}" if shown.id else shown.text)
+    return score + excerpt(f"{shown.id}: {shown.text}" if shown.id else shown.text)
 
 
 def _review(draft: Draft) -> Iterator[str]:
     if draft.violations:
-        yield f"sent back: {_short(draft.text) or ', '.join(call.name for call in draft.tool_calls)}"
+        yield f"sent back: {excerpt(draft.text) or ', '.join(call.name for call in draft.tool_calls)}"
         for violation in draft.violations:
-            quote = f' "{_short(violation.quote)}"' if violation.quote else ""
+            quote = f' "{excerpt(violation.quote)}"' if violation.quote else ""
             yield f"  {violation.kind}, {violation.rule}{quote}"
         if draft.corrected_reasoning:
             yield f"  {' '.join(draft.corrected_reasoning.split())}"
     elif draft.reviewers:
         yield f"passed by {', '.join(draft.reviewers)}"
-
-
-def _short(text: str) -> str:
-    return shorten(text, _WIDTH, placeholder="...")

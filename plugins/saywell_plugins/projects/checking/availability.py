@@ -9,7 +9,7 @@ from saywell.records import CannedResponse, best_variant, locale_chain
 from saywell_plugins.projects.checking.fields import TAG
 from saywell_plugins.projects.checking.findings import Finding, about
 from saywell_plugins.projects.checking.survey import Survey
-from saywell_plugins.projects.explaining.output import counted, listed
+from saywell_plugins.projects.output import counted, listed
 
 NOTICE = timedelta(days=30)
 """How long before a disclosure lapses its author is told."""

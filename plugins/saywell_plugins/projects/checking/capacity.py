@@ -6,7 +6,7 @@ import saywell as p
 from saywell.records import obstacle
 from saywell_plugins.projects.checking.findings import Finding
 from saywell_plugins.projects.checking.survey import Survey
-from saywell_plugins.projects.explaining.output import counted, listed
+from saywell_plugins.projects.output import counted, listed
 
 
 def unranked(survey: Survey) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from typing import Literal
 from attrs import frozen
 
 from saywell.records import CannedResponse
-from saywell_plugins.projects.explaining.output import counted
+from saywell_plugins.projects.output import counted
 
 Severity = Literal["error", "warning"]
 Code = Literal[

@@ -11,7 +11,7 @@ from tqdm import tqdm  # type: ignore[import-untyped]
 from saywell.contracts import Vector
 from saywell.records import CannedResponse, Catalogue, locale_chain
 from saywell_plugins.projects.checking.findings import Finding, about
-from saywell_plugins.projects.explaining.output import excerpt
+from saywell_plugins.projects.output import excerpt
 
 Floats = NDArray[np.float32]
 

@@ -6,8 +6,8 @@ import click
 
 import saywell as p
 from saywell_plugins.projects.explaining import records
-from saywell_plugins.projects.explaining.output import counted, indented, json_option, say, to_json
 from saywell_plugins.projects.options import project_argument, store_option
+from saywell_plugins.projects.output import counted, indented, json_option, say, to_json
 from saywell_plugins.projects.terminal import run
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ def command(
     With no option it lists the latest. It reads the store of PROJECT, or the one that --store names, and
     needs no key.
     """
-    from saywell_plugins.projects.explaining.opening import open_records
+    from saywell_plugins.projects.opening import open_records
 
     if sum(given is not None for given in (turn, session, response)) > 1:
         raise click.UsageError("Give one of --turn, --session and --response.")

@@ -7,8 +7,8 @@ import click
 import saywell as p
 from saywell.plugin import suggest
 from saywell_plugins.projects.checking.findings import Code, Finding, in_words, tally
-from saywell_plugins.projects.explaining.output import counted, json_option, say, to_json
 from saywell_plugins.projects.options import project_argument
+from saywell_plugins.projects.output import counted, json_option, say, to_json
 from saywell_plugins.projects.terminal import run
 
 
@@ -45,7 +45,7 @@ def command(
     PROJECT is an agent.yaml or its folder (by default, this one). No model is called.
     """
     from saywell_plugins.projects.checking.checks import check
-    from saywell_plugins.projects.explaining.opening import open_rehearsal
+    from saywell_plugins.projects.opening import open_rehearsal
 
     async def find() -> tuple[str, list[Finding]]:
         try:

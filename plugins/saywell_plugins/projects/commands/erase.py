@@ -7,8 +7,8 @@ import click
 
 import saywell as p
 from saywell.records import now
-from saywell_plugins.projects.explaining.output import counted, json_option, moment, say, to_json
 from saywell_plugins.projects.options import project_argument, store_option
+from saywell_plugins.projects.output import counted, json_option, moment, say, to_json
 from saywell_plugins.projects.terminal import printable, run
 
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
@@ -45,7 +45,7 @@ def command(
 
     It works on the store of PROJECT, or the one that --store names, and needs no key.
     """
-    from saywell_plugins.projects.explaining.opening import open_records
+    from saywell_plugins.projects.opening import open_records
 
     if sum(given is not None for given in (customer, session, older_than)) != 1:
         raise click.UsageError("Say what to erase, with one of --customer, --session and --older-than.")

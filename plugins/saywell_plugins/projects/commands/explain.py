@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from saywell_plugins.projects.explaining.output import json_option, say, to_json
 from saywell_plugins.projects.options import store_option
+from saywell_plugins.projects.output import json_option, say, to_json
 from saywell_plugins.projects.terminal import run
 
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import saywell as p
-from saywell_plugins.projects.explaining.output import json_option, say, to_json
 from saywell_plugins.projects.options import model_options, project_argument, store_option
+from saywell_plugins.projects.output import json_option, say, to_json
 from saywell_plugins.projects.terminal import run, tell
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def _write(file: Path, content: bytes) -> None:
 
 
 async def _print_session(project: Path, store: dict[str, Any], session_id: str) -> None:
-    from saywell_plugins.projects.explaining.opening import open_records
+    from saywell_plugins.projects.opening import open_records
     from saywell_plugins.projects.scenarios.recording import scenario_of
 
     async with open_records(project, store) as server:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 
 from saywell.records import Fate, Reader, Shortlist, TurnReport
-from saywell_plugins.projects.explaining.output import excerpt, indented, listed
 from saywell_plugins.projects.explaining.reasons import reason_for, rule_reasons, was_inserted
+from saywell_plugins.projects.output import excerpt, indented, listed
 
 NEAR_MISSES = 3
 _READERS: tuple[Reader, ...] = ("writer", "reviewer")

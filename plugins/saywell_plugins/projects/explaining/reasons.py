@@ -4,7 +4,7 @@ from attrs import frozen
 
 from saywell.plugin import suggest
 from saywell.records import CannedResponse, Fate, RuleFate, Shortlist, TurnReport, best_variant
-from saywell_plugins.projects.explaining.output import listed
+from saywell_plugins.projects.output import listed
 
 _ADD_A_SIGNAL = "If it belongs here, add a signal like the message to it."
 _RULE_REASONS = {

@@ -9,8 +9,8 @@ from attrs import frozen
 import saywell as p
 from saywell.plugin import plain
 from saywell.records import Draft, Insertion, ModelCall, Shown, ToolRun, TurnReport, compact_json
-from saywell_plugins.projects.explaining.output import counted, excerpt, labelled, moment
 from saywell_plugins.projects.explaining.reasons import rule_reasons
+from saywell_plugins.projects.output import counted, excerpt, labelled, moment
 
 PAGE = 100
 

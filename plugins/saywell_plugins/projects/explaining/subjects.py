@@ -9,12 +9,7 @@ from attrs import evolve
 
 from saywell.records import TurnReport
 from saywell_plugins.projects.explaining.explanation import Explanation, explain
-from saywell_plugins.projects.explaining.opening import (
-    Understudy,
-    open_records,
-    open_rehearsal,
-    without_model,
-)
+from saywell_plugins.projects.opening import Understudy, open_records, open_rehearsal, without_model
 from saywell_plugins.projects.project import Project
 from saywell_plugins.projects.terminal import tell
 

@@ -9,8 +9,8 @@ from typing import Any
 from saywell.plugin import plain, suggest
 from saywell.records import Catalogue, Reader, TurnReport, compact_json
 from saywell_plugins.projects.agent_file import PatternEntry
-from saywell_plugins.projects.explaining.output import listed
 from saywell_plugins.projects.explaining.reasons import reason_for, rule_reason, was_inserted
+from saywell_plugins.projects.output import listed
 from saywell_plugins.projects.scenarios.scenario import Expect, Scenario
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from saywell_plugins.projects.explaining.output import indented, listed
+from saywell_plugins.projects.output import indented, listed
 from saywell_plugins.projects.scenarios.running import Result, Uncovered
 
 FAILURES_SHOWN = 3

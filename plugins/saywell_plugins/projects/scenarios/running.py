@@ -14,7 +14,7 @@ import saywell as p
 from saywell.records import TurnReport
 from saywell_plugins.projects.agent_file import AgentFile
 from saywell_plugins.projects.checking.survey import Survey
-from saywell_plugins.projects.explaining.opening import open_rehearsal, open_trial
+from saywell_plugins.projects.opening import open_rehearsal, open_trial
 from saywell_plugins.projects.project import WAYS_TO_SET_A_MODEL, Project
 from saywell_plugins.projects.scenarios.expectations import shortfalls, unknown_names, wanted
 from saywell_plugins.projects.scenarios.scenario import Scenario, Turn

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from saywell.records import CannedResponse, OwnPrompt, Route, Section
-from saywell_plugins.projects.explaining.output import excerpt
+from saywell_plugins.projects.output import excerpt
 
 TASK = """\
 You are helping a company index its approved customer-service replies. Each reply has signals: examples of \

@@ -9,8 +9,8 @@ from tqdm import tqdm  # type: ignore[import-untyped]
 
 import saywell as p
 from saywell.records import CannedResponse
-from saywell_plugins.projects.explaining.opening import open_trial
-from saywell_plugins.projects.explaining.output import counted, listed, say
+from saywell_plugins.projects.opening import open_trial
+from saywell_plugins.projects.output import counted, listed, say
 from saywell_plugins.projects.project import WAYS_TO_SET_A_MODEL
 from saywell_plugins.projects.suggesting.review_file import ReviewFile
 from saywell_plugins.projects.suggesting.suggester import Suggester, in_need
