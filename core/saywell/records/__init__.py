@@ -42,7 +42,7 @@ from saywell.records.events import (
     is_customers,
     now,
 )
-from saywell.records.fates import Fate, Reader, Shortlist, Shown, fate_of
+from saywell.records.fates import Fate, Reader, Shortlist, Shown
 from saywell.records.models import (
     AnswerFormat,
     AssistantMessage,
@@ -182,7 +182,6 @@ __all__ = [
     "best_variant",
     "compact_json",
     "digest",
-    "fate_of",
     "is_customers",
     "joined",
     "locale_chain",

@@ -1,6 +1,7 @@
 """Why a response did or did not reach a reader, worked out from what the turn recorded."""
 
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
 
 from attrs import frozen
 
@@ -9,6 +10,7 @@ from saywell.records.eligibility import Circumstances, Obstacle, missing_fields,
 from saywell.records.responses import Tier
 
 Reader = Literal["writer", "reviewer"]
+_Status = Obstacle | Literal["shown", "not_asked", "unrenderable", "capped", "crowded_out", "outranked"]
 
 
 @frozen(kw_only=True)
@@ -37,7 +39,7 @@ class Shortlist:
 class Fate:
     response_id: str
     reader: Reader
-    status: Obstacle | Literal["shown", "not_asked", "unrenderable", "capped", "crowded_out", "outranked"]
+    status: _Status
     rank: int | None = None
     """Its place among the eligible responses, if it came near enough to be recorded."""
     limit: int | None = None
@@ -45,42 +47,67 @@ class Fate:
     because: tuple[str, ...] = ()
     """The missing fields, the unmatched rules, or the responses that took its place."""
 
+    def to_dict(self) -> dict[str, Any]:
+        """What `plain` gives, many times sooner: a report has two of these for every response."""
+        return {
+            "response_id": self.response_id,
+            "reader": self.reader,
+            "status": self.status,
+            "rank": self.rank,
+            "limit": self.limit,
+            "score": self.score,
+            "because": list(self.because),
+        }
 
-def fate_of(response_id: str, reader: Reader, shortlist: Shortlist | None, catalogue: Catalogue) -> Fate:
-    response = catalogue.responses.get(response_id)
-    if response is None or shortlist is None:
-        return Fate(
-            response_id=response_id, reader=reader, status="not_asked" if response else "out_of_scope"
+
+def fates_of(
+    ids: Iterable[str], reader: Reader, shortlist: Shortlist | None, catalogue: Catalogue
+) -> Iterator[Fate]:
+    if shortlist is None:
+        for id in ids:
+            status: _Status = "not_asked" if id in catalogue.responses else "out_of_scope"
+            yield Fate(response_id=id, reader=reader, status=status)
+        return
+
+    order = [*((shown.id, shown.score) for shown in shortlist.shown), *shortlist.runners_up]
+    places = {id: (rank, score) for rank, (id, score) in reversed(list(enumerate(order, 1)))}
+    far_behind = _beaten(shortlist, None)  # The same for nearly all of a large catalogue.
+    for id in ids:
+        if (response := catalogue.responses.get(id)) is None:
+            yield Fate(response_id=id, reader=reader, status="out_of_scope")
+            continue
+        rank, score = places.get(id, (None, None))
+        because: tuple[str, ...] = ()
+        if rank is not None and rank <= len(shortlist.shown):
+            status = "shown"
+        elif found := obstacle(response, catalogue, shortlist.circumstances):
+            status = found
+            if found == "field_missing":
+                because = tuple(missing_fields(response, shortlist.circumstances))
+            elif found in ("rule_not_matched", "governed"):
+                because = tuple(sorted(catalogue.governing_rules.get(response.family, ())))
+        elif id in shortlist.unrenderable:
+            status = "unrenderable"
+        else:
+            status, because = far_behind if score is None else _beaten(shortlist, score)
+        yield Fate(
+            response_id=id,
+            reader=reader,
+            status=status,
+            rank=rank,
+            limit=shortlist.limit,
+            score=score,
+            because=because,
         )
 
-    places = [*((s.id, s.score) for s in shortlist.shown), *shortlist.runners_up]
-    rank, score = next(((n, s) for n, (id, s) in enumerate(places, 1) if id == response_id), (None, None))
-    because: tuple[str, ...] = ()
-    if rank is not None and rank <= len(shortlist.shown):
-        status: Obstacle | Literal["shown", "unrenderable", "capped", "crowded_out", "outranked"] = "shown"
-    elif found := obstacle(response, catalogue, shortlist.circumstances):
-        status = found
-        if found == "field_missing":
-            because = tuple(missing_fields(response, shortlist.circumstances))
-        elif found in ("rule_not_matched", "governed"):
-            because = tuple(sorted(catalogue.governing_rules.get(response.family, ())))
-    elif response_id in shortlist.unrenderable:
-        status = "unrenderable"
-    elif not shortlist.ranked:
-        status = "capped"
-    else:
-        crowding = _crowding(shortlist, score)
-        status = "crowded_out" if crowding else "outranked"
-        because = crowding or tuple(shown.id or shown.text for shown in shortlist.shown)
-    return Fate(
-        response_id=response_id,
-        reader=reader,
-        status=status,
-        rank=rank,
-        limit=shortlist.limit,
-        score=score,
-        because=because,
-    )
+
+def _beaten(shortlist: Shortlist, score: float | None) -> tuple[_Status, tuple[str, ...]]:
+    """How an eligible response lost its place, and to which others."""
+    if not shortlist.ranked:
+        return "capped", ()
+    if crowding := _crowding(shortlist, score):
+        return "crowded_out", crowding
+    return "outranked", tuple(shown.id or shown.text for shown in shortlist.shown)
 
 
 def _crowding(shortlist: Shortlist, score: float | None) -> tuple[str, ...]:

@@ -1,8 +1,9 @@
 """The account of one turn. Without its prompts, it is the record that is stored with the reply."""
 
+import json
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from attrs import Factory, define, evolve, field, frozen
 
@@ -10,7 +11,7 @@ from saywell.records.catalogue import Catalogue
 from saywell.records.context import TurnContext
 from saywell.records.effort import Effort
 from saywell.records.events import Outcome, now
-from saywell.records.fates import Fate, Reader, Shortlist, fate_of
+from saywell.records.fates import Fate, Reader, Shortlist, fates_of
 from saywell.records.models import ToolCall, Usage
 from saywell.records.prompts import BuiltSection
 from saywell.records.review import Violation
@@ -144,10 +145,10 @@ class TurnReport:
 
     def fate(self, response_id: str, reader: Reader = "writer") -> Fate:
         """Why a response did or did not reach a reader."""
-        return fate_of(response_id, reader, self.shortlist(reader), self.catalogue)
+        return next(fates_of([response_id], reader, self.shortlist(reader), self.catalogue))
 
     def fates(self, reader: Reader = "writer") -> list[Fate]:
-        return [self.fate(response_id, reader) for response_id in self.catalogue.responses]
+        return list(fates_of(self.catalogue.responses, reader, self.shortlist(reader), self.catalogue))
 
     def rule_fates(self) -> list[RuleFate]:
         known = {fate.id: fate for fate in self.rules}
@@ -162,14 +163,12 @@ class TurnReport:
         return {
             **plain(self),
             "rules": plain(self.rule_fates()),
-            "fates": plain([*self.fates("writer"), *self.fates("reviewer")]),
+            "fates": [fate.to_dict() for reader in get_args(Reader) for fate in self.fates(reader)],
             "usage": plain(self.usage),
             "cost": self.cost,
         }
 
     def to_json(self, indent: int | None = None) -> str:
-        import json
-
         return json.dumps(self.to_dict(), ensure_ascii=False, indent=indent)
 
 
