@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-import sys
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
@@ -15,13 +14,30 @@ MAX_HEAD = 64 * 1024
 MAX_PIPELINED = 32
 
 
+class Parser(HttpRequestParser):
+    """Keeps what follows the head of a request that offers an upgrade, which uvicorn would drop."""
+
+    def __init__(self, connection: "Connection") -> None:
+        super().__init__(connection)
+        self.set_dangerous_leniencies(lenient_data_after_close=True)  # As uvicorn sets its own.
+        self.after_offer: bytes | None = None
+
+    def feed_data(self, data: Any) -> None:
+        try:
+            super().feed_data(data)
+        except HttpParserUpgrade as stopped:
+            self.after_offer = data[stopped.args[0] :]
+
+
 class Connection(HttpToolsProtocol):
+    parser: Parser
+
     def __init__(self, *, patience: float, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._sending = Deadline(patience, lambda: self._refuse(HTTPStatus.REQUEST_TIMEOUT))
         self._reading = Deadline(patience, lambda: self.transport.abort())
         self._bytes_without_body = 0
-        self._unparsed = b""
+        self.parser = Parser(self)
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -38,36 +54,30 @@ class Connection(HttpToolsProtocol):
     def data_received(self, data: bytes) -> None:
         self._sending.start()
         self._bytes_without_body += len(data)
-        self._unparsed = data
-        while self._unparsed and len(self.pipeline) <= MAX_PIPELINED:
-            super().data_received(parsed := self._unparsed)
-            if self._unparsed is parsed:  # Unless an upgrade was declined.
-                self._unparsed = b""
+        super().data_received(data)
+        while self.parser.after_offer is not None and len(self.pipeline) <= MAX_PIPELINED:
+            if self.parser.get_method() == b"CONNECT":  # It is an offer in itself.
+                self._refuse(HTTPStatus.BAD_REQUEST)
+                return
+            # Decline, by parsing the request again without the offer. Java's client offers HTTP/2 by default.
+            declined = self._head_without_offer() + self.parser.after_offer
+            self.parser = Parser(self)
+            super().data_received(declined)
         if self._bytes_without_body > MAX_HEAD:
             self._refuse(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
         elif len(self.pipeline) > MAX_PIPELINED:
             self.transport.abort()
 
-    def _should_upgrade(self) -> bool:
-        """Whatever the protocol, so that uvicorn does not answer the request without its body."""
-        return self._get_upgrade() is not None
-
-    def handle_websocket_upgrade(self) -> None:
-        """Decline, by parsing the request again without the offer. Java's client offers HTTP/2 by default."""
-        stopped = sys.exception()
-        assert isinstance(stopped, HttpParserUpgrade)
-        method, version = self.parser.get_method(), self.parser.get_http_version().encode()
-        start = b"%b %b HTTP/%b" % (method, self.url, version)
-        headers = (b"%b: %b" % header for header in self.headers if header[0] != b"upgrade")
-        self._unparsed = b"\r\n".join([start, *headers, b"", self._unparsed[stopped.args[0] :]])
-        self.parser = HttpRequestParser(self)
+    def on_headers_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
         self._bytes_without_body = 0
         super().on_body(body)
 
     def on_message_complete(self) -> None:
-        if self.parser.should_upgrade() and self._should_upgrade():
+        if self.parser.should_upgrade():
             return
         self._bytes_without_body = 0
         self._sending.stop()
@@ -82,6 +92,11 @@ class Connection(HttpToolsProtocol):
     def resume_writing(self) -> None:
         super().resume_writing()
         self._reading.stop()
+
+    def _head_without_offer(self) -> bytes:
+        method, version = self.parser.get_method(), self.parser.get_http_version().encode()
+        headers = (b"%b: %b" % header for header in self.headers if header[0] != b"upgrade")
+        return b"\r\n".join([b"%b %b HTTP/%b" % (method, self.url, version), *headers, b"", b""])
 
     def _refuse(self, status: HTTPStatus) -> None:
         is_mid_answer = self.cycle and self.cycle.response_started and not self.cycle.response_complete

@@ -108,6 +108,13 @@ async def test_an_offer_to_upgrade_is_declined_and_the_body_is_kept(serve, cut, 
     assert not caplog.text
 
 
+async def test_a_tunnel_is_refused(serve):
+    reader, writer = await connect(await serve())
+    writer.write(head("CONNECT", "/health"))
+    assert (await all_that_comes(reader)).startswith(b"HTTP/1.1 400")
+    writer.close()
+
+
 async def test_a_bad_query_is_told_what_is_wrong(serve):
     chat = await (await serve()).chat()
     for name, value in [("min_offset", -1), ("min_offset", "x"), ("wait_for_data", "NaN"), ("limit", 1_001)]:
