@@ -59,4 +59,4 @@ async def _to_console(request: Request) -> Response:
 
 
 async def _unrouted(request: Request, error: Exception) -> Response:
-    return problem_response(request, error)
+    return problem_response(error)

@@ -1,5 +1,6 @@
 """An operation is a function. Its signature gives the checks on a request and the OpenAPI page alike."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, Literal, get_type_hints
 
@@ -55,7 +56,11 @@ class Operation:
         if body := self.hints.get("body"):
             arguments["body"] = await read_body(call.request, body, call.service.options.max_body)
         answer = await self.handler(call, **arguments)
-        return answer if isinstance(answer, Response) else json_response(answer, self.status)
+        if isinstance(answer, Response):
+            return answer
+        if query:  # It gives a page of a list, and a long one would hold up the event loop.
+            return await asyncio.to_thread(json_response, answer, self.status)
+        return json_response(answer, self.status)
 
     async def _admit(self, call: Call) -> None:
         if self.audience == "anyone":
@@ -91,9 +96,9 @@ class Endpoint:
         except ClientDisconnect:
             pass
         except Exception as error:
-            await problem_response(call.request, error, to_operator=call.is_operator)(scope, receive, send)
+            await problem_response(error, to_operator=call.is_operator)(scope, receive, send)
 
 
-def problem_response(_: Request, error: Exception, *, to_operator: bool = False) -> Response:
+def problem_response(error: Exception, *, to_operator: bool = False) -> Response:
     refusal = refusal_for(error, to_operator=to_operator)
     return json_response(Problem(refusal.detail), refusal.status_code, refusal.headers)

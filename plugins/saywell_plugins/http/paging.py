@@ -9,6 +9,7 @@ from attrs import frozen
 from saywell_plugins.http.decoding import number, published
 
 T = TypeVar("T")
+V = TypeVar("V")
 
 
 @frozen(kw_only=True)
@@ -22,8 +23,8 @@ class Search:
             raise ValueError("`q` may have 1,000 characters")
 
     async def page(
-        self, items: Iterable[T], texts: Callable[[T], Iterable[str | None]]
-    ) -> tuple[list[T], int]:
+        self, items: Iterable[T], texts: Callable[[T], Iterable[str | None]], view: Callable[[T], V]
+    ) -> tuple[list[V], int]:
         """The page, and how many were found in all. A large catalogue must not hold up the event loop."""
         words = set(self.q.casefold().split())
 
@@ -31,5 +32,8 @@ class Search:
             text = "\n".join(filter(None, texts(item))).casefold()
             return all(word in text for word in words)
 
-        found: list[T] = await asyncio.to_thread(list, filter(has_the_words, items) if words else items)
-        return found[self.offset : self.offset + self.limit], len(found)
+        def search() -> tuple[list[V], int]:
+            found = list(filter(has_the_words, items) if words else items)
+            return [view(item) for item in found[self.offset : self.offset + self.limit]], len(found)
+
+        return await asyncio.to_thread(search)

@@ -84,23 +84,22 @@ async def get_agent(call: Call, agent_id: str) -> AgentView:
 async def list_responses(call: Call, agent_id: str, query: Search) -> ResponsePage:
     """The agent's canned responses, searched by id, template, note and signals."""
     responses = (await call.server.get_agent(agent_id)).catalogue.responses.values()
-    page, total = await query.page(responses, lambda r: (r.id, r.template, r.note, *r.signals))
-    return ResponsePage([ResponseView(**asdict(r), version=r.version) for r in page], total)
+    page = query.page(responses, lambda r: (r.id, r.template, r.note, *r.signals), _response_view)
+    return ResponsePage(*await page)
 
 
 @operation("GET", f"{PATH}/rules")
 async def list_rules(call: Call, agent_id: str, query: Search) -> RulePage:
     """The agent's policies and observations, searched by id, content and signals."""
     rules = (await call.server.get_agent(agent_id)).catalogue.rules.values()
-    page, total = await query.page(rules, lambda rule: (rule.id, rule.content, *rule.signals))
-    return RulePage([_rule_view(rule) for rule in page], total)
+    return RulePage(*await query.page(rules, lambda rule: (rule.id, rule.content, *rule.signals), _rule_view))
 
 
 @operation("GET", f"{PATH}/terms")
 async def list_terms(call: Call, agent_id: str, query: Search) -> TermPage:
     """The agent's glossary, searched by name, description and synonyms."""
     terms = (await call.server.get_agent(agent_id)).catalogue.terms.values()
-    return TermPage(*await query.page(terms, lambda term: (term.name, term.description, *term.synonyms)))
+    return TermPage(*await query.page(terms, lambda t: (t.name, t.description, *t.synonyms), lambda t: t))
 
 
 @operation("GET", "/usage")
@@ -120,6 +119,10 @@ def _view(agent: Agent) -> AgentView:
         tool_review=profile.tool_review,
         composition_mode="strict_canned" if profile.approved_only else "fluid",
     )
+
+
+def _response_view(response: CannedResponse) -> ResponseView:
+    return ResponseView(**asdict(response), version=response.version)
 
 
 def _rule_view(rule: Rule) -> RuleView:

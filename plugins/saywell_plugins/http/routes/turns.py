@@ -70,10 +70,9 @@ async def get_report(call: Call, turn_id: str) -> Response:
 async def list_fates(call: Call, turn_id: str, query: FateSearch) -> FatePage:
     """Why each response did or did not reach a reader, nearest first, searched by id and template."""
     report = await call.server.get_report(turn_id)
-    ids, total = await query.page(
-        _nearest_first(report, query.reader), lambda id: (id, _template(report, id))
-    )
-    return FatePage([_fate(report, id, query.reader) for id in ids], total)
+    ids = _nearest_first(report, query.reader)
+    page = query.page(ids, lambda id: (id, _template(report, id)), lambda id: _fate(report, id, query.reader))
+    return FatePage(*await page)
 
 
 def _derived(report: TurnReport) -> Derived:
