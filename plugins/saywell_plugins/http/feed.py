@@ -71,19 +71,13 @@ class LongPoll(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         service = self._call.service
-        with ExitStack() as held:
+        with ExitStack() as held, suppress(TimeoutError):
             held.enter_context(service.readers.taken())
             if not self._call.is_operator:
                 held.enter_context(service.session_readers.taken(self._feed.session.id))
-            sending = asyncio.create_task(self._send(send))
-            watching = asyncio.create_task(_cancel_on_disconnect(receive, sending))
-            try:
-                await sending
-            except asyncio.CancelledError:
-                if not watching.done():
-                    raise
-            finally:
-                watching.cancel()
+            async with asyncio.timeout(None) as deadline:
+                held.callback(asyncio.create_task(_end_on_disconnect(receive, deadline)).cancel)
+                await self._send(send)
 
     async def _send(self, send: Send) -> None:
         body = b"[%b]" % b",".join((await self._feed.next_batch()).values())
@@ -112,7 +106,7 @@ async def _write(send: Send, body: bytes, *, more: bool = True) -> None:
     await send({"type": "http.response.body", "body": body, "more_body": more})
 
 
-async def _cancel_on_disconnect(receive: Receive, sending: asyncio.Task[None]) -> None:
+async def _end_on_disconnect(receive: Receive, deadline: asyncio.Timeout) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
-    sending.cancel()
+    deadline.reschedule(0)
