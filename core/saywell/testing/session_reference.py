@@ -59,16 +59,13 @@ class Reference:
         if change.expected_offset not in (None, state.next_offset):
             raise ConflictError
         events = tuple(evolve(e, offset=n) for n, e in enumerate(change.events, state.next_offset))
-
-        def given(*names: str) -> dict[str, Any]:
-            return {name: getattr(change, name) for name in names if getattr(change, name) is not None}
-
+        given = {name: getattr(change, name) for name in ("working_set", "said", "summary", "awaiting_reply")}
         self.sessions[session_id] = evolve(
             state,
             info=change.applied_to(state.info),
             events=state.events + events,
             next_offset=state.next_offset + len(events),
-            **given("working_set", "said", "summary", "awaiting_reply"),
+            **{name: value for name, value in given.items() if value is not None},
         )
         self.records += [change.record] if change.record else []
         return events

@@ -81,6 +81,16 @@ class SessionStoreContract(Contract[SessionStore]):
             assert kept() == expected
             assert bool(store.unanswered()) == expected["awaiting_reply"]
 
+    def test_metadata_is_merged_key_by_key_and_none_removes_one(self, store: Blocking) -> None:
+        store.write("s", Change(metadata={"kept": 0, "replaced": {"a": 1}, "removed": 1}))
+        store.write("s", Change(metadata={"replaced": {"b": None}, "removed": None, "absent": None}))
+        store.write("s", Change(metadata={}))
+        assert store.get_session("s").metadata == {"kept": 0, "replaced": {"b": None}}
+
+    def test_metadata_that_is_changed_concurrently_is_all_kept(self, store: Blocking) -> None:
+        _racing(store, (store.component.write("s", Change(metadata={key: 1})) for key in "abcdefgh"))
+        assert store.get_session("s").metadata == dict.fromkeys("abcdefgh", 1)
+
     def test_a_session_is_idle_from_its_last_event(self, store: Blocking) -> None:
         later = START.replace(year=2001)
         store.create_session(r.SessionInfo(id="old", agent_id="a", created_at=later.replace(year=2000)))

@@ -1,7 +1,6 @@
 """What all the requests to one application share."""
 
 import asyncio
-from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 
@@ -25,17 +24,12 @@ class Service:
         )
         self.waits = Waits()
         self.health_check: TTLCache[None, asyncio.Task[bool]] = TTLCache(1, ttl=1)
-        self._sessions: TTLCache[str, Session] = TTLCache(10_000, ttl=60)
-        self._edits: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-
-    def editing(self, session_id: str) -> asyncio.Lock:
-        """Held from reading a session to writing it back, so that one change does not undo another."""
-        return self._edits.setdefault(session_id, asyncio.Lock())
+        self.sessions: TTLCache[str, Session] = TTLCache(10_000, ttl=60)
 
     async def session(self, session_id: str) -> Session:
         """For posting and reading events, which ask the store anyway. Its `info` may be out of date."""
-        if (session := self._sessions.get(session_id)) is None:
-            session = self._sessions[session_id] = await self.server.get_session(session_id)
+        if (session := self.sessions.get(session_id)) is None:
+            session = self.sessions[session_id] = await self.server.get_session(session_id)
         return session
 
 

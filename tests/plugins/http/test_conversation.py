@@ -187,9 +187,3 @@ async def test_a_repeated_staff_message_does_not_take_the_session_back(serve):
     assert (await as_staff("Other words")).status_code == 409
     assert (await api.json(chat.path))["mode"] == "auto"
     assert kinds(await chat.all_events()) == ["handoff", "message", "handoff"]
-
-
-async def test_changes_to_metadata_that_come_together_are_all_kept(serve):
-    chat = await (await serve()).chat()
-    await asyncio.gather(*(chat.api.patch(chat.path, json={"metadata": {"set": {k: 1}}}) for k in "abcdefgh"))
-    assert set((await chat.api.json(chat.path))["metadata"]) == set("abcdefgh")

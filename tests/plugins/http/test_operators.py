@@ -1,5 +1,8 @@
+import asyncio
+
 from saywell.testing import ScriptedModel
 from tests.support.agents import on_words
+from tests.support.http import served
 
 
 async def test_a_customer_is_created_used_and_erased(serve):
@@ -36,6 +39,20 @@ async def test_title_and_metadata_are_changed(serve):
     changed = (await api.patch(chat.path, json=change)).json()
     assert (changed["title"], changed["metadata"]) == ("Parcel", {"b": 2, "c": 3})
     assert await api.json(chat.path) == changed
+
+
+async def test_two_workers_that_change_metadata_at_once_lose_nothing(open_server, tmp_path):
+    servers = [await open_server(ScriptedModel(), store=f"sqlite:///{tmp_path}/chats.db") for _ in range(2)]
+    await servers[0].create_agent("Ada", "Help.")
+    async with served(servers[0]) as one, served(servers[1]) as other:
+        chat, keys = await one.chat(metadata={"old": 1}), [f"k{number}" for number in range(20)]
+        await asyncio.gather(
+            *(
+                api.patch(chat.path, json={"metadata": {"set": {key: 1, "old": None}}})
+                for api, key in zip([one, other] * 10, keys, strict=True)
+            )
+        )
+        assert (await other.json(chat.path))["metadata"] == dict.fromkeys(keys, 1)
 
 
 async def test_the_catalogue_is_searched_in_pages(serve):

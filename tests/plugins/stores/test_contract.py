@@ -58,6 +58,18 @@ async def strips_nul(write, folder, session_id, change):
     return await write(session_id, evolve(change, title=change.title.replace("\0", "")))
 
 
+async def ignores_removals(write, folder, session_id, change):
+    kept = {key: value for key, value in change.metadata.items() if value is not None}
+    return await write(session_id, evolve(change, metadata=kept))
+
+
+async def merges_outside_the_transaction(write, folder, session_id, change):
+    seen = (await write.__self__.get_session(session_id)).metadata
+    return await write(
+        session_id, evolve(change, metadata=dict.fromkeys("abcdefgh") | seen | change.metadata)
+    )
+
+
 async def keeps_a_log(write, folder, session_id, change):
     (folder / "log").write_text(json.dumps(change.title))
     return await write(session_id, change)
@@ -95,6 +107,8 @@ async def loses_costs(add_usage, folder, day, totals):
         ("write", takes_false_for_none, "agrees_with"),
         ("write", takes_false_for_none, "none_keeps"),
         ("write", strips_nul, "every_kind_of_event"),
+        ("write", ignores_removals, "metadata_is_merged"),
+        ("write", merges_outside_the_transaction, "metadata_that_is_changed_concurrently"),
         ("write", keeps_a_log, "erasing"),
         ("read", sleeps_through_the_wait, "a_waiting_reader_is_woken_by_its_event"),
         ("read", sleeps_through_the_wait, "a_waiting_reader_is_woken_by_a_deletion"),

@@ -38,12 +38,8 @@ class NewSession:
 
 @frozen(kw_only=True)
 class MetadataChange:
-    set: dict[str, Any] | None = None
+    set: Annotated[dict[str, Any] | None, "A key that is set to null is removed."] = None
     unset: list[str] | None = None
-
-    def applied_to(self, metadata: Mapping[str, Any]) -> dict[str, Any]:
-        unset = frozenset(self.unset or ())
-        return {key: value for key, value in {**metadata, **(self.set or {})}.items() if key not in unset}
 
 
 @frozen(kw_only=True)
@@ -69,6 +65,7 @@ async def create_session(call: Call, body: NewSession) -> SessionView:
     session = await agent.create_session(
         customer_id, title=body.title, locale=body.locale, metadata=body.metadata
     )
+    call.service.sessions[session.id] = session  # Its first message is about to come.
     return _view(call, session)
 
 
@@ -90,13 +87,13 @@ async def get_session(call: Call, session_id: str) -> SessionView:
 @operation("PATCH", PATH)
 async def update_session(call: Call, session_id: str, body: SessionChange) -> SessionView:
     """Take the session over, hand it back, or change its title and metadata."""
-    async with call.service.editing(session_id):
-        session = await call.server.get_session(session_id)
-        metadata = body.metadata.applied_to(session.info.metadata) if body.metadata else None
-        if body.title is not None or body.metadata:
-            await session.update(title=body.title, metadata=metadata)
-        if body.mode:
-            await (session.take_over() if body.mode == "manual" else session.hand_back())
+    session = await call.server.get_session(session_id)
+    change = body.metadata or MetadataChange()
+    metadata = (change.set or {}) | dict.fromkeys(change.unset or ())
+    if body.title is not None or metadata:
+        await session.update(title=body.title, metadata=metadata)
+    if body.mode:
+        await (session.take_over() if body.mode == "manual" else session.hand_back())
     return _view(call, session)
 
 
