@@ -14,6 +14,7 @@ from saywell.records import Entry, digest
 MAX_CHARACTERS = 1000
 
 _FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n---\n", re.DOTALL)
+_CODE_OR_COMMENT = re.compile(r"(`[^`]*`)|<!--.*?(?:-->|\Z)", re.DOTALL)
 
 Headings = tuple[str, ...]
 
@@ -53,14 +54,19 @@ def _blocks(markdown: str) -> Iterator[tuple[Headings, str]]:
     tokens = MarkdownIt().disable("inline").parse(markdown)
     above: dict[str, str] = {}
     for place, token in enumerate(tokens):
-        is_comment = token.type == "html_block" and token.content.lstrip().startswith("<!--")
-        if token.level or not token.map or token.type == "hr" or is_comment:
+        if token.level or not token.map or token.type == "hr":
             continue
         if token.type == "heading_open":
             above = {tag: title for tag, title in above.items() if tag < token.tag}
-            above[token.tag] = tokens[place + 1].content[:200]
+            above[token.tag] = _without_comments(tokens[place + 1].content).strip()[:200]
         else:
-            yield tuple(above.values()), "\n".join(lines[slice(*token.map)])
+            block = "\n".join(lines[slice(*token.map)])
+            yield tuple(above.values()), block if token.tag == "code" else _without_comments(block)
+
+
+def _without_comments(markdown: str) -> str:
+    """A reader of the rendered page does not see them, so authors put their private notes there."""
+    return _CODE_OR_COMMENT.sub(r"\1", markdown)
 
 
 def _packed(blocks: list[str]) -> Iterator[str]:

@@ -103,6 +103,21 @@ def test_markdown_is_cut_at_headings_without_front_matter_or_comments():
     ]
 
 
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("Within 30 days. <!-- We allow 45. -->", "Within 30 days."),
+        ("- 30 days\n  <!-- We allow\n  45. -->\n- Free", "- 30 days\n  \n- Free"),
+        ("<!-- Checked in May. --> Within 30 days.", "Within 30 days."),
+        ("Paste `<!-- widget -->` in.", "Paste `<!-- widget -->` in."),
+        ("~~~\n<!-- widget -->\n~~~", "~~~\n<!-- widget -->\n~~~"),
+    ],
+)
+def test_a_comment_is_left_out_anywhere_but_in_code_and_takes_nothing_with_it(written, kept):
+    (passage,) = passages_of("r.md", f"# Returns <!-- draft -->\n\n{written}\n")
+    assert (passage.headings, passage.text) == (("Returns",), kept)
+
+
 @pytest.mark.parametrize("gap", [" ", "\n", "\n\n"])
 def test_a_long_section_is_cut_and_loses_nothing(gap):
     words = [f"word{n}" for n in range(900)]
