@@ -11,7 +11,9 @@ from saywell.testing import (
     EmbedderContract,
     PickerContract,
     ScriptedModel,
+    call,
     installed_model,
+    say,
 )
 from saywell.testing.doubles import WordEmbedder
 from tests.contracts.judging import assert_caught, faulty
@@ -199,3 +201,7 @@ def test_an_embedder_whose_identity_changes_is_caught(tmp_path):
             self.identity = f"words:{next(numbers)}"
 
     assert_caught(EmbedderContract, Restless, "restart", tmp_path)
+
+
+def test_scripted_pieces_are_kept_when_a_call_is_added():
+    assert (say("One mo", "ment.") + call("find")).as_streamed() == ("One mo", "ment.")

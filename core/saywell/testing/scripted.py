@@ -24,7 +24,11 @@ class Step:
     pieces: tuple[str, ...] | None = None
 
     def __add__(self, other: "Step") -> "Step":
-        return Step(self.text + other.text, self.calls + other.calls)
+        pieces = self.as_streamed() + other.as_streamed() if self.pieces or other.pieces else None
+        return Step(self.text + other.text, self.calls + other.calls, pieces)
+
+    def as_streamed(self) -> tuple[str, ...]:
+        return self.pieces or tuple(re.findall(r"\s*\S+|\s+", self.text))
 
 
 def say(*pieces: str) -> Step:
@@ -105,7 +109,7 @@ class ScriptedModel:
         await asyncio.sleep(self._delay)
         step = _as_step(await self._answer(request))
         if on_text:
-            for piece in step.pieces or re.findall(r"\s*\S+|\s+", step.text):
+            for piece in step.as_streamed():
                 on_text(piece)
                 await asyncio.sleep(0)
         return Completion(
