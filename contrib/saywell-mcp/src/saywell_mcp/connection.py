@@ -40,7 +40,7 @@ class Connection:
         self._is_closed = False
 
     async def list_tools(self) -> list[types.Tool]:
-        client = await self._connected()
+        client = await asyncio.shield(self._connecting())
         try:
             async with asyncio.timeout(self.timeout):
                 page = await client.list_tools()
@@ -77,9 +77,6 @@ class Connection:
         except (ConnectionClosedError, SessionNotFoundError):
             self._drop(connecting)
             raise
-
-    async def _connected(self) -> Client:
-        return await asyncio.shield(self._connecting())
 
     def _connecting(self) -> asyncio.Future[Client]:
         if self._is_closed:
