@@ -22,6 +22,7 @@ def field_words(field: str) -> tuple[str, ...]:
     return tuple(map(stem, _WORD.findall(field)))
 
 
+@lru_cache(maxsize=4096)
 def is_money(field: str) -> bool:
     return not _MONEY.isdisjoint(field_words(field))
 

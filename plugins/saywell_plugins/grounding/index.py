@@ -66,6 +66,7 @@ class _Walk:
     def __init__(self, index: Index, reader: Reader, today: date) -> None:
         self._index, self._reader, self._today = index, reader, today
         self._read: dict[str, list[Meaning]] = {}
+        self._names: dict[str, str] = {}
 
     def read(self, text: str) -> list[Meaning]:
         if text not in self._read:
@@ -73,7 +74,9 @@ class _Walk:
         return self._read[text]
 
     def visit(self, content: Any, place: Place) -> None:
-        if isinstance(content, Mapping):
+        if isinstance(content, str):
+            self._text(content, place)
+        elif isinstance(content, Mapping):
             if _is_table(list(content.values())):
                 self._table([[key, item] for key, item in content.items()], place)
             else:
@@ -112,7 +115,7 @@ class _Walk:
         if len(text) > _LONGEST_CELL:
             place = Place()
         for meaning in meanings:
-            self._add(meaning.offers, place._replace(unit=meaning.unit) if meaning.unit else place)
+            self._add(meaning.offers, Place(place.rows, place.field, meaning.unit) if meaning.unit else place)
             if meaning.unit:
                 index.units.add(meaning.unit)
             elif meaning.number is not None and place.field:
@@ -121,9 +124,16 @@ class _Walk:
                     table = place.rows[-1].table if place.rows else None
                     index.columns.setdefault((table, place.field), []).append(meaning.number)
         is_name = place.rows and all(meaning.unit for meaning in meanings)
-        if is_name and (words := words_of(text)):
-            index.names.setdefault(words[0], set()).add(name := " ".join(words))
+        if is_name and (name := self._name(text)):
             self._add([("name", name)], place)
+
+    def _name(self, text: str) -> str:
+        if text not in self._names:
+            words = words_of(text)
+            self._names[text] = " ".join(words)
+            if words:
+                self._index.names.setdefault(words[0], set()).add(self._names[text])
+        return self._names[text]
 
     def _add(self, keys: Iterable[Key], place: Place) -> None:
         for row in place.rows:

@@ -4,8 +4,6 @@ import re
 from contextlib import suppress
 from datetime import date, timedelta
 
-from attrs import evolve
-
 from saywell_plugins.grounding.reading.language import Vocabulary
 from saywell_plugins.grounding.reading.values import Form, Key, Meaning, form, one_of
 
@@ -64,7 +62,7 @@ def named_forms(words: Vocabulary) -> list[Form]:
         number, year = words.months[match["month"].lower()], match["year"]
         days = [int(day) for day in match.group("day", "last") if day]
         ends = [_day(int(year or 0), number, day, today) for day in days]
-        return evolve(ends[0], until=ends[1]) if len(ends) > 1 else ends[0]
+        return ends[0]._replace(until=ends[1]) if len(ends) > 1 else ends[0]
 
     @form(rf"{month}\.?,?\s(?:de\s)?(?P<year>(?:19|20)\d\d)\b")
     def month_and_year(match: re.Match[str], today: date) -> Meaning:

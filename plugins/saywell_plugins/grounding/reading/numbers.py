@@ -3,6 +3,7 @@
 import re
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import product
 
 from saywell_plugins.grounding.reading.dates import exactly
 from saywell_plugins.grounding.reading.values import Key, Kind, Meaning, form, one_of, stem
@@ -23,10 +24,13 @@ CURRENCIES = {name: family for family, names in _CURRENCIES.items() for name in 
 
 _CURRENCY = one_of(CURRENCIES)
 _SCALES = {"k": 10**3, "m": 10**6, "thousand": 10**3, "lakh": 10**5, "million": 10**6, "billion": 10**9}
+_GAPS = "'’ \xa0\u202f"
+_NO_GAPS = str.maketrans("", "", _GAPS)
+_MARK = re.compile("[.,]")
 _GROUPED = (
     r"(?:,\d\d){0,4}(?:,\d{3}){1,4}(?:\.\d++)?"  # 1,234.50 and 1,23,456
     r"|(?:\.\d{3}){1,4}(?:,\d++)?"  # 1.234,50
-    r"|(?:['’ \xa0\u202f]\d{3}){1,4}(?:[.,]\d++)?(?!-\d{3})"  # 1 234,50 and 1'234.50
+    rf"|(?:[{_GAPS}]\d{{3}}){{1,4}}(?:[.,]\d++)?(?!-\d{{3}})"  # 1 234,50 and 1'234.50
 )
 _NUMBER = (
     rf"(?P<figures>[1-9]\d{{0,2}}(?:{_GROUPED})(?!\d)"
@@ -91,21 +95,22 @@ def hours_and_minutes(match: re.Match[str], today: date) -> Meaning | None:
 def plain_number(match: re.Match[str], today: date) -> Meaning:
     readings, after = _readings(match), _NEXT_WORDS.match(match.string, match.end())
     word = _counted(after)
+    unit = stem(word)
     # "30 days" is no source for "$30", nor the other way round; a bare 30 is a source for both.
     is_count = word.endswith("s") and word.islower() and word != "pounds"
-    is_count &= readings[0] < 100 or stem(word) in PERIODS  # "order 4471 ships" has a verb
+    is_count &= readings[0] < 100 or unit in PERIODS  # "order 4471 ships" has a verb
     sought = ("number", "count") if is_count else ("number", "count", "amount", "percent")
-    others = _other_meanings(match, readings[0], stem(word))
+    others = _other_meanings(match, readings[0], unit)
     if after and not after["gap"]:  # "12a" may be a seat
         others.append(("id", match[0] + after["first"].casefold()))
-    seeks = [*((name, number) for name in sought for number in readings), *others]
-    offers = [*(("count" if is_count else "number", number) for number in readings), *others]
-    if stem(word) in ("day", "week") and _before(match).endswith(" in ") and readings[0] < 1000:
-        then = exactly(today + timedelta(minutes=int(readings[0] * _MINUTES_IN[stem(word)])))
+    seeks = [*product(sought, readings), *others]
+    offers = [*product(["count" if is_count else "number"], readings), *others]
+    if unit in ("day", "week") and _before(match).endswith(" in ") and readings[0] < 1000:
+        then = exactly(today + timedelta(minutes=int(readings[0] * _MINUTES_IN[unit])))
         seeks, offers = [*seeks, *then.seeks], [*offers, *then.offers]
     is_address = word[:1].isupper() and _STREET.match(match.string, match.end())
     kind: Kind = "address number" if is_address else "number"
-    return Meaning(kind, tuple(seeks), tuple(offers), readings[0], stem(word))
+    return Meaning(kind, tuple(seeks), tuple(offers), readings[0], unit)
 
 
 def _counted(after: re.Match[str] | None) -> str:
@@ -136,19 +141,25 @@ def _before(match: re.Match[str]) -> str:
 
 def _amount(readings: list[Decimal], currency: str) -> Meaning:
     family = CURRENCIES[currency.lower()]
-    exact = [("amount", number, family) for number in readings]
-    seeks = (*exact, *(("number", number) for number in readings))
-    return Meaning("amount", seeks, (*exact, *(("amount", number) for number in readings)), readings[0])
+    seeks: tuple[Key, ...] = ()
+    offers: tuple[Key, ...] = ()
+    for number in readings:
+        exact = ("amount", number, family)
+        seeks += (exact, ("number", number))
+        offers += (exact, ("amount", number))
+    return Meaning("amount", seeks, offers, readings[0])
 
 
 def _readings(match: re.Match[str]) -> list[Decimal]:
     """The likelier reading first. Only a lone mark before three digits, as in "1.234", has two."""
-    figures = re.sub(r"[^\d.,]", "", match["figures"])
-    scale = _SCALES[match["scale"].strip().lower()] if match["scale"] else 1
-    *groups, last = re.split("[.,]", figures)
-    whole, marks = "".join(groups), re.sub(r"\d", "", figures)
+    figures, word = match.group("figures", "scale")
+    scale = _SCALES[word.strip().lower()] if word else 1
+    if figures.isdecimal():
+        return [Decimal(figures) * scale]
+    *groups, last = _MARK.split(figures.translate(_NO_GAPS))
+    whole, marks = "".join(groups), _MARK.findall(figures)
     grouped, decimal = Decimal(whole + last) * scale, Decimal(f"{whole}.{last}") * scale
     if len(marks) == 1 and len(last) == 3 and len(whole) <= 3 and whole != "0":
-        is_round = last.endswith("0") and (marks == "," or "currency" in match.re.groupindex)
+        is_round = last.endswith("0") and (marks == [","] or "currency" in match.re.groupindex)
         return [grouped] if is_round else [grouped, decimal]
     return [decimal] if marks and marks.count(marks[-1]) == 1 else [grouped]

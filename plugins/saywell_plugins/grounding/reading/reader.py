@@ -1,7 +1,6 @@
 """Finds the values in a text, in one pass from left to right."""
 
 import re
-from contextlib import suppress
 from datetime import date
 
 from saywell_plugins.grounding.reading import dates, numbers, references, spelled, times
@@ -51,7 +50,7 @@ class Reader:
         ]
 
     def read(self, text: str, today: date) -> list[Value]:
-        figured = spelled.in_figures(text, self._languages)
+        figured = spelled.Figured(text, self._languages)
         values, place = [], 0
         while token := self._next_token.match(figured.text, place):
             start, place = token.span(1)
@@ -60,16 +59,19 @@ class Reader:
                 in_words = start in figured.starts
                 if not (in_words and _is_pronoun(meaning, figured.text, start)):
                     span = figured.original(start), figured.original(place)
-                    values += [Value(end, *span, in_words) for end in (meaning, meaning.until) if end]
+                    values.append(Value(meaning, *span, in_words))
+                    if meaning.until:
+                        values.append(Value(meaning.until, *span, in_words))
         return values
 
     def _value_at(self, text: str, start: int, today: date) -> tuple[Meaning, int] | None:
-        for form in self._forms:
-            if match := form.pattern.match(text, start):
-                # A pattern ignores case more freely than `lower` does, so its word may be in no table.
-                with suppress(KeyError):
-                    if meaning := form.read(match, today):
+        for pattern, read in self._forms:
+            if match := pattern.match(text, start):
+                try:
+                    if meaning := read(match, today):
                         return meaning, match.end()
+                except KeyError:
+                    continue  # patterns ignore case more freely than `lower`, so a word may be in no table
         return None
 
 

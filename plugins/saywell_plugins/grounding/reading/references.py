@@ -9,6 +9,9 @@ from saywell_plugins.grounding.reading.values import Key, Meaning, form
 _DOMAINS = "com|org|net|io|co|gov|edu|info|app|dev|ai|shop|store|help|example|uk|de|fr|nl|eu|ca|au|ch|br"
 _URL_TAIL = r"""(?:[^\s<>"'`()\[\]|]|\([^\s()]{0,80}+\))*"""
 _SHORTEST_PHONE = 7
+_MASKED = re.compile(r"x{2,}(\d+)", re.IGNORECASE)
+_SEPARATORS = re.compile(r"[\W_]+")
+_DIGITS = re.compile(r"\d{3,}")
 _CALLED_A_CODE = re.compile(
     r"\b(?:code|reference|locator|pnr|seat|gate|room|flat)(?: is)?\W+$", re.IGNORECASE
 )
@@ -60,7 +63,7 @@ def identifier(match: re.Match[str], today: date) -> Meaning | None:
     written = match[0].lstrip("#")
     if written.isalpha():
         return None
-    masked = re.fullmatch(r"x{2,}(\d+)", written, re.IGNORECASE)
+    masked = _MASKED.fullmatch(written)
     plain = _squeezed(masked[1] if masked else written)
     seeks: list[Key] = [("id", plain)]
     offers = _id_offers(written)
@@ -83,13 +86,13 @@ def word_or_code(match: re.Match[str], today: date) -> Meaning:
 
 
 def _squeezed(written: str) -> str:
-    return re.sub(r"[\W_]", "", written).casefold()
+    return _SEPARATORS.sub("", written).casefold()
 
 
 def _id_offers(written: str) -> list[Key]:
     """People shorten an id to its digits, or to its last four characters."""
     whole = _squeezed(written)
-    shortened = [*re.findall(r"\d{3,}", written), *re.split(r"[\W_]+", written.casefold()), whole[-4:]]
+    shortened = [*_DIGITS.findall(written), *_SEPARATORS.split(written.casefold()), whole[-4:]]
     return [("id", part) for part in dict.fromkeys([whole, *shortened]) if len(part) > 2 or part == whole]
 
 

@@ -4,9 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 from datetime import date
 from decimal import Decimal
-from typing import Literal
-
-from attrs import frozen
+from typing import Literal, NamedTuple
 
 Kind = Literal[
     "amount",
@@ -26,8 +24,7 @@ Key = tuple[Hashable, ...]
 """One meaning, however it was written: `("time", 15, 30)`."""
 
 
-@frozen(cache_hash=True)
-class Meaning:
+class Meaning(NamedTuple):
     """A value in a draft has a source if a key that it `seeks` is one that a source's value `offers`.
 
     The two differ because "2027-03-05" vouches for "Friday" and for "the 5th", but not the other way round.
@@ -44,16 +41,14 @@ class Meaning:
     """The other end of a range of dates, which needs a source of its own."""
 
 
-@frozen
-class Value:
+class Value(NamedTuple):
     meaning: Meaning
     start: int
     end: int
     in_words: bool = False
 
 
-@frozen
-class Form:
+class Form(NamedTuple):
     """One way to write a value. `read` gets the match and today's date, and may still decline."""
 
     pattern: re.Pattern[str]
