@@ -10,9 +10,9 @@ from saywell_plugins.grounding import totals
 from saywell_plugins.grounding.draft import NEARBY, Draft, Span, is_loose
 from saywell_plugins.grounding.evidence import Evidence
 from saywell_plugins.grounding.fields import field_words, is_never_money
-from saywell_plugins.grounding.index import LENGTH, Index, Place
+from saywell_plugins.grounding.index import COMMON, LENGTH, Index, Place
 from saywell_plugins.grounding.reading import PERIODS, Meaning, Value
-from saywell_plugins.grounding.rows import COMMON, Mentions, belongs
+from saywell_plugins.grounding.rows import Mentions, belongs
 
 Fault = Literal["unsourced", "misplaced"]
 Indexes = tuple[Index, ...]
@@ -60,7 +60,7 @@ class Audit:
         keys = set(meaning.seeks)
         for index in self._evidence:
             for key in index.places.keys() & keys:
-                yield from ((index, place) for place in index.places[key])
+                yield from ((index, place) for place in index.find(key))
 
     def _is_seen(self, meaning: Meaning) -> bool:
         if meaning not in self._seen:
@@ -98,7 +98,7 @@ class Audit:
         yield self._mentioned_in(self._draft.stretch(value), indexes)
         for age, (text, meanings) in enumerate(self._evidence.messages()):
             if (key := (age, indexes)) not in self._mentions:
-                self._mentions[key] = Mentions(text[-NEARBY:], meanings[-COMMON:], indexes, is_draft=False)
+                self._mentions[key] = Mentions(text[-NEARBY:], meanings, indexes, is_draft=False)
             yield self._mentions[key]
 
     def _mentioned_in(self, span: Span, indexes: Indexes) -> Mentions:

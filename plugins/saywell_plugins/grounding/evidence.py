@@ -36,7 +36,7 @@ class Library:
 
     def add(self, source: Source, reader: Reader) -> Index:
         index = Index(source.content, reader, source.today, source.tool)
-        roughly = 2 * source.size + 500 * len(index.places) + 100 * sum(map(len, index.places.values()))
+        roughly = 2 * source.size + 400 * len(index.places) + 50 * sum(map(len, index.places.values()))
         share = min(max(roughly, _MOST_BYTES // _MOST_INDEXES), _MOST_BYTES)
         with self._lock:
             self._kept[source.identity, reader] = index, share
@@ -51,6 +51,7 @@ class Evidence:
         self._case, self._reader, self._library, self._allowance = case, reader, library, allowance
         self._known: set[Hashable] = set()
         self._indexes: dict[Hashable, Index] = {}
+        self._calls: dict[str, tuple[Index, ...]] = {}
         self._conversation = self._distinct(sources.conversation(case.brief))
 
     def __iter__(self) -> Iterator[Index]:
@@ -58,15 +59,18 @@ class Evidence:
         yield from map(self._index, self._background)
 
     def messages(self, most: int = _RECENT_MESSAGES) -> Iterator[tuple[str, list[Meaning]]]:
-        """The latest messages with their values, newest first."""
+        """The latest messages with their last values, newest first."""
         latest = islice((source for source in self._conversation if source.tool is None), most)
-        return ((source.content, self._index(source).meanings) for source in latest)
+        return ((source.content, self._index(source).last_meanings) for source in latest)
 
     def beside(self, index: Index) -> tuple[Index, ...]:
         """The indexes that share a table with this one, itself included: the calls of one tool."""
         if index.tool is None:
             return (index,)
-        return tuple(self._index(source) for source in self._conversation if source.tool == index.tool)
+        if index.tool not in self._calls:
+            calls = (source for source in self._conversation if source.tool == index.tool)
+            self._calls[index.tool] = tuple(map(self._index, calls))
+        return self._calls[index.tool]
 
     @cached_property
     def _background(self) -> list[Source]:

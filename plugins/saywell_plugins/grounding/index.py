@@ -1,61 +1,66 @@
 """The values of one source, each with the places where it stands."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from itertools import count
 from typing import Any, NamedTuple
-
-from attrs import Factory, frozen
 
 from saywell_plugins.grounding.fields import field_words, is_money, readings
 from saywell_plugins.grounding.reading import Key, Meaning, Reader
 
+COMMON = 64
+"""What stands in more places than this points to no row in particular."""
+LENGTH = "#"
+"""The field of a list's own length."""
+
 _LONGEST_CELL = 120
 """Longer text is prose, such as a retrieved passage, which may speak of anything."""
+_TEXTS_REMEMBERED = 512
 _BETWEEN_WORDS = re.compile(r"[^\w ]|_")
 _PLURAL = re.compile(r"s\b")
+_SERIALS = count()
 
-
-@frozen(eq=False)
-class Row:
-    """One of several things of a kind: an item of a list, or one of the calls to a tool."""
-
-    table: Hashable
-    fields: set[str] = Factory(set)
-    """The keys under which it has values, at any depth."""
+Table = str | int
+"""A tool's name, or a list's serial number."""
+Row = tuple[Table, int]
+"""One of several things of a kind: an item of a list, or one of the calls to a tool."""
+Rows = tuple[Row, ...]
 
 
 class Place(NamedTuple):
-    rows: tuple[Row, ...] = ()
+    rows: Rows
     """The rows that hold it, outermost first."""
-    field: str = ""
+    field: str
     """Its key in some data. Empty in prose."""
-    unit: str = ""
-
-
-LENGTH = "#"
-"""The field of a list's own length."""
+    unit: str
 
 
 class Index:
     def __init__(self, content: Any, reader: Reader, today: date, tool: str | None) -> None:
         self.tool = tool
-        self.places: dict[Key, list[Place]] = {}
-        self.names: dict[str, set[str]] = {}
+        self.places: dict[Key, tuple[tuple[Rows, str, str], ...]] = {}
+        """Bare tuples, which the garbage collector skips: objects for each cell would stall the process."""
+        self.rows_with: dict[str, set[Row]] = defaultdict(set)
+        """The rows that have a value under each key, at any depth."""
+        self.names: dict[str, set[str]] = defaultdict(set)
         """The short texts in its rows, under their first words."""
         self.units: set[str] = set()
         """What the numbers in its prose count."""
         self.field_words: set[str] = set()
         """The words of the keys under which it has numbers."""
-        self.columns: dict[tuple[Hashable, str], list[Decimal]] = {}
+        self.columns: dict[tuple[Table | None, str], list[Decimal]] = defaultdict(list)
         """The amounts that the rows of each table have under one key."""
-        self.meanings: list[Meaning] = []
-        """Its values in order, if it is a text."""
         walk = _Walk(self, reader, today)
-        walk.visit(content, Place(() if tool is None else (Row(tool),)))
-        if isinstance(content, str):
-            self.meanings = walk.read(content)
+        walk.visit(content, () if tool is None else ((tool, next(_SERIALS)),), "")
+        self.last_meanings = walk.read(content)[-COMMON:] if isinstance(content, str) else []
+        """The values that it ends with, if it is a text."""
+
+    def find(self, key: Key) -> Iterator[Place]:
+        """Where the key stands, up to one place more than `COMMON`."""
+        return map(Place._make, self.places[key])
 
 
 def words_of(text: str) -> list[str]:
@@ -70,78 +75,81 @@ class _Walk:
 
     def read(self, text: str) -> list[Meaning]:
         if text not in self._read:
+            if len(self._read) == _TEXTS_REMEMBERED:
+                self._read.clear()
             self._read[text] = [value.meaning for value in self._reader.read(text, self._today)]
         return self._read[text]
 
-    def visit(self, content: Any, place: Place) -> None:
+    def visit(self, content: Any, rows: Rows, field: str) -> None:
         if isinstance(content, str):
-            self._text(content, place)
+            self._text(content, rows, field)
         elif isinstance(content, Mapping):
             if _is_table(list(content.values())):
-                self._table([[key, item] for key, item in content.items()], place)
+                self._table(list(content.items()), rows, field)
             else:
-                self._record(content, place)
+                self._record(content, rows)
         elif isinstance(content, list | tuple):
             if len(content) > 1 and all(isinstance(item, Mapping) for item in content):
-                self._table(content, place)
+                self._table([(item,) for item in content], rows, field)
             else:
-                self._add([("count", len(content))], Place(place.rows, LENGTH))
+                self._add([("count", len(content))], rows, LENGTH)
                 for item in content:
-                    self.visit(item, place)
+                    self.visit(item, rows, field)
         elif isinstance(content, float):
-            self._text(f"{content:.2f}", place)
-            self._add([("number", Decimal(f"{content:.15g}"))], place)
+            self._text(f"{content:.2f}", rows, field)
+            self._add([("number", Decimal(f"{content:.15g}"))], rows, field)
         elif content is not None and not isinstance(content, bool):
-            self._text(str(content), place)
+            self._text(str(content), rows, field)
 
-    def _table(self, rows: Sequence[Any], place: Place) -> None:
-        self._add([("count", len(rows))], Place(place.rows, LENGTH))
-        table = object()
-        for row in rows:
-            inside = Place((*place.rows, Row(table)), place.field)
-            for part in row if isinstance(row, list) else [row]:
-                self.visit(part, inside)
+    def _table(self, items: Sequence[tuple[Any, ...]], rows: Rows, field: str) -> None:
+        self._add([("count", len(items))], rows, LENGTH)
+        table = next(_SERIALS)
+        for number, parts in enumerate(items):
+            inside = (*rows, (table, number))
+            for part in parts:
+                self.visit(part, inside, field)
 
-    def _record(self, record: Mapping[Any, Any], place: Place) -> None:
+    def _record(self, record: Mapping[Any, Any], rows: Rows) -> None:
         for key, item in record.items():
-            here = Place(place.rows, str(key))
-            if not here.field.replace("_", "").isalpha():
-                self._text(here.field, Place(place.rows))
-            for reading in readings(here.field, item, record):
-                self.visit(reading, here)
+            field = str(key)
+            if not field.replace("_", "").isalpha():
+                self._text(field, rows, "")
+            for reading in readings(field, item, record):
+                self.visit(reading, rows, field)
 
-    def _text(self, text: str, place: Place) -> None:
+    def _text(self, text: str, rows: Rows, field: str) -> None:
         index, meanings = self._index, self.read(text)
         if len(text) > _LONGEST_CELL:
-            place = Place()
+            rows, field = (), ""
         for meaning in meanings:
-            self._add(meaning.offers, Place(place.rows, place.field, meaning.unit) if meaning.unit else place)
+            self._add(meaning.offers, rows, field, meaning.unit)
             if meaning.unit:
                 index.units.add(meaning.unit)
-            elif meaning.number is not None and place.field:
-                index.field_words.update(field_words(place.field))
-                if meaning.kind == "amount" or is_money(place.field):
-                    table = place.rows[-1].table if place.rows else None
-                    index.columns.setdefault((table, place.field), []).append(meaning.number)
-        is_name = place.rows and all(meaning.unit for meaning in meanings)
+            elif meaning.number is not None and field:
+                index.field_words.update(field_words(field))
+                if meaning.kind == "amount" or is_money(field):
+                    index.columns[rows[-1][0] if rows else None, field].append(meaning.number)
+        is_name = rows and all(meaning.unit for meaning in meanings)
         if is_name and (name := self._name(text)):
-            self._add([("name", name)], place)
+            self._add([("name", name)], rows, field)
 
     def _name(self, text: str) -> str:
         if text not in self._names:
             words = words_of(text)
             self._names[text] = " ".join(words)
             if words:
-                self._index.names.setdefault(words[0], set()).add(self._names[text])
+                self._index.names[words[0]].add(self._names[text])
         return self._names[text]
 
-    def _add(self, keys: Iterable[Key], place: Place) -> None:
-        for row in place.rows:
-            row.fields.add(place.field)
+    def _add(self, keys: Iterable[Key], rows: Rows, field: str, unit: str = "") -> None:
+        self._index.rows_with[field].update(rows)
+        places, place = self._index.places, (rows, field, unit)
         for key in keys:
-            places = self._index.places.setdefault(key, [])
-            if not places or places[-1] != place:
-                places.append(place)
+            before = places.get(key)
+            if not before:
+                places[key] = (place,)
+            elif len(before) <= COMMON and before[-1] != place:
+                places[key] = (*before, place)
 
 
 def _is_table(items: list[Any]) -> bool:

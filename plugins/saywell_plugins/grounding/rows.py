@@ -4,11 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 
-from saywell_plugins.grounding.index import Index, Place, Row, words_of
+from saywell_plugins.grounding.index import COMMON, Index, Place, Row, Table, words_of
 from saywell_plugins.grounding.reading import Key, Meaning
-
-COMMON = 64
-"""What stands in more places than this points to no row in particular."""
 
 _MOVES_ON = re.compile(
     r"\b(?:another|others?|also|else|instead|alternatives?|alternatively|options?|new"
@@ -27,9 +24,9 @@ class Mentions:
     def __init__(
         self, text: str, meanings: Iterable[Meaning], indexes: Sequence[Index], *, is_draft: bool
     ) -> None:
-        self._is_draft = is_draft
+        self._indexes, self._is_draft = indexes, is_draft
         self.moves_on = bool(_MOVES_ON.search(text))
-        self._tables: dict[Hashable, dict[Row, set[_Cell]]] = defaultdict(lambda: defaultdict(set))
+        self._tables: dict[Table, dict[Row, set[_Cell]]] = defaultdict(lambda: defaultdict(set))
         words = words_of(text)
         line, distinct = f" {' '.join(words)} ", set(words)
         values: dict[Key, Hashable] = {
@@ -40,11 +37,11 @@ class Mentions:
             said = {key: values[key] for key in index.places.keys() & values.keys()}
             said |= {("name", name): name for name in names if f" {name} " in line}
             for key, what in said.items():
-                self._note(index.places[key], what)
+                self._note(index, key, what)
 
     def favours(self, row: Row, field: str, value: Meaning) -> bool | None:
         """Whether no other row fits better, leaving the value itself aside. None if the text does not say."""
-        rows = self._tables.get(row.table, {})
+        rows = self._tables.get(row[0], {})
         if len(rows) > COMMON:
             return True
         fits = {
@@ -52,7 +49,7 @@ class Mentions:
             for other, cells in rows.items()
         }
         own = fits.get(row, set())
-        rivals = (other for other in rows if own < fits[other] and field in other.fields)
+        rivals = (other for other in rows if own < fits[other] and self._has(other, field))
         # A draft that gives the other row's value too is speaking of both.
         if any(not (self._is_draft and field in dict(rows[other])) for other in rivals):
             return False
@@ -65,11 +62,14 @@ class Mentions:
         )
         return {count for tally in tallies for count in tally.values()}
 
-    def _note(self, places: list[Place], what: Hashable) -> None:
-        if len(places) <= COMMON:
-            for place in places:
+    def _has(self, row: Row, field: str) -> bool:
+        return any(row in index.rows_with.get(field, ()) for index in self._indexes)
+
+    def _note(self, index: Index, key: Key, what: Hashable) -> None:
+        if len(index.places[key]) <= COMMON:
+            for place in index.find(key):
                 for row in place.rows:
-                    self._tables[row.table][row].add((place.field, what))
+                    self._tables[row[0]][row].add((place.field, what))
 
 
 def belongs(value: Meaning, place: Place, nearest_first: Iterable[Mentions]) -> bool:

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import threading
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -107,6 +108,20 @@ async def test_a_large_result_is_indexed_off_the_event_loop(indexed):
     rows = [{"id": f"TX{n:05}", "amount": n + 0.25} for n in range(2_000)]
     assert await flagged("TX01500 was $1,500.25. TX00007 was $9.25.", tool(rows)) == ["$9.25"]
     assert threading.current_thread() not in {thread for _, thread in indexed}
+
+
+async def test_a_large_index_gives_the_garbage_collector_little_to_do():
+    reviewer, result = Grounding(), tool([{"id": f"TX{n:05}", "state": "sent"} for n in range(2_000)])
+    await reviewer.review(case("TX00007", result), None)
+    before = tracked_objects()
+    await reviewer.review(case("TX00007", tool(result.data, "another")), None)
+    assert tracked_objects() - before < 200
+
+
+def tracked_objects():
+    for _ in range(4):  # each round lets go of one more level of nested tuples
+        gc.collect()
+    return len(gc.get_objects())
 
 
 async def test_many_small_sources_are_not_all_read_on_the_event_loop(indexed):
