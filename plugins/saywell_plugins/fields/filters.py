@@ -66,7 +66,7 @@ def _locale(name: str | None) -> Locale:
 
 
 def _currency(code: object) -> str:
-    if not isinstance(code, str) or code.upper() not in _locale("en").currencies:
+    if not isinstance(code, str) or not numbers.is_currency(code.upper()):
         raise ValueError('The money filter needs an ISO 4217 code, as in money("EUR").')
     return code.upper()
 
