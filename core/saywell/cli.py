@@ -1,5 +1,6 @@
 """The `saywell` command. Every subcommand comes from a plugin."""
 
+import gc
 from functools import cached_property
 from typing import Any
 
@@ -40,3 +41,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="saywell")
 def main() -> None:
     """Customer-facing AI agents that speak in your approved wording."""
+    gc.freeze()  # What has been imported stays to the end, so the collector need not walk it again and again.

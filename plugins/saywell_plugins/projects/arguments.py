@@ -79,11 +79,13 @@ def imported(reference: Reference | None, code: ProjectCode, faults: Faults) -> 
 def with_paths(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """A component's settings, with those that name a file or folder taken from beside agent.yaml."""
     return {
-        name: str(folder / Path(value).expanduser())
-        if name in _PATH_SETTINGS and type(value) is str
-        else value
+        name: str(beside(folder, value)) if name in _PATH_SETTINGS and type(value) is str else value
         for name, value in settings.items()
     }
+
+
+def beside(folder: Path, path: str) -> Path:
+    return folder / os.path.expanduser(path)  # noqa: PTH111, as Path's own raises for a name like ~help
 
 
 def model_config(entry: ModelEntry) -> p.ModelConfig:
@@ -106,7 +108,7 @@ def _named_or_imported(reference: Reference, code: ProjectCode, faults: Faults) 
 
 def _store_beside(store: str, folder: Path) -> str:
     file = store.removeprefix("sqlite:///")
-    return store if file == store else f"sqlite:///{folder / Path(file).expanduser()}"
+    return store if file == store else f"sqlite:///{beside(folder, file)}"
 
 
 async def _set_limits(limits: Limits, container: p.Container) -> None:

@@ -1,16 +1,17 @@
 """Opening a project, or only its store, with no key and without disturbing what is served."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from attrs import evolve
 
 import saywell as p
+from saywell.plugin import Component, hookimpl
 from saywell.records import Completion, Request
 from saywell_plugins.projects.agent_file import AgentFile
-from saywell_plugins.projects.arguments import server_arguments
+from saywell_plugins.projects.arguments import beside, server_arguments
 from saywell_plugins.projects.code import ProjectCode
 from saywell_plugins.projects.faults import Faults
 from saywell_plugins.projects.project import FILE_NAMES, Project, find_agent_file, open_project
@@ -25,6 +26,19 @@ class Understudy:
 
     async def generate(self, request: Request, on_text: Callable[[str], None] | None = None) -> Completion:
         raise p.ModelError("this command calls no model.")
+
+
+class _NoSearch:
+    """The selector and vector store of a server that only reads records. The real ones are slow to import."""
+
+    @hookimpl
+    def saywell_selectors(self) -> Iterable[Component[Any]]:
+        yield Component("no-search", lambda _: self)
+
+    async def index(self, *_: Any, **__: Any) -> NoReturn:
+        raise p.SaywellError("This command searches nothing.")
+
+    upsert = get = delete = search = index
 
 
 def open_trial(
@@ -55,7 +69,11 @@ def without_model(path: Path) -> dict[str, Any]:
 async def open_records(path: Path, overrides: Mapping[str, Any]) -> AsyncIterator[p.Server]:
     """A server with no agents, on a store that is already there: the one given, or else the project's."""
     with ProjectCode(_folder_of(path)) as code:
-        async with p.Server(**_store_arguments(path, overrides, code), models={"*": NO_MODEL}) as server:
+        arguments, no_search = _store_arguments(path, overrides, code), _NoSearch()
+        arguments["plugins"].append(no_search)
+        async with p.Server(
+            **arguments, models={"*": NO_MODEL}, selector="no-search", vector_store=no_search
+        ) as server:
             yield server
 
 
@@ -101,7 +119,7 @@ def _require_store(store: str | None, home: Path) -> None:
     if store in (None, "sqlite"):
         store = f"sqlite:///{home / 'sessions.db'}"
     if store and store.startswith("sqlite:///"):
-        file = Path(store.removeprefix("sqlite:///")).expanduser()
+        file = beside(Path(), store.removeprefix("sqlite:///"))
         if not (file.is_file() and file.stat().st_size):
             raise p.NotFoundError(
                 f"There is no store at {file.absolute()}; name a project that has one, or use --store."

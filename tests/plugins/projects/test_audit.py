@@ -12,7 +12,7 @@ from saywell.testing import ScriptedModel
 from saywell.testing.scripted import call, reject
 from saywell_plugins.projects import open_project
 from saywell_plugins.projects.explaining import records
-from tests.support import authoring
+from tests.support import authoring, cli
 from tests.support.authoring import append, replace, saywell, saywell_json
 from tests.support.postgres import postgres_server, postgres_url  # noqa: F401
 
@@ -40,6 +40,19 @@ def test_a_record_tells_what_was_said_checked_and_inserted(shop):
     assert 'find_order({"number":"7"}) succeeded' in text
     assert "rejected" in text and "violation (policy): unhelpful" in text
     assert saywell_json("audit", shop, "--turn", report.turn_id)["text"] == report.text
+
+
+def test_reading_records_loads_nothing_for_searching(shop):
+    (report,) = talk(shop, ["a"], ["Yes."])
+    done = cli.run("audit", shop, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert report.turn_id in done.stdout
+    assert "yaml" in done.stderr and "numpy" not in done.stderr
+
+
+def test_a_store_whose_name_starts_with_a_tilde(shop):
+    append(shop / "agent.yaml", "store: sqlite:///~old-chats.db")
+    (report,) = talk(shop, ["a"], ["Yes."])
+    assert report.turn_id in saywell("audit", shop).stdout
 
 
 def test_a_session_is_told_in_order_and_whole(shop, monkeypatch):
@@ -89,7 +102,7 @@ def test_no_store_is_ever_made(shop, tmp_path, command):
 def test_the_store_is_read_with_no_project_no_key_and_no_retention(shop, tmp_path):
     append(shop / "agent.yaml", "store: sqlite:///chats.db")
     (report,) = talk(shop, ["hi"], ["Hello."])
-    append(shop / "agent.yaml", "retention_days: 0\nmodel: {model: openai, api_key_env: NOT_SET}")
+    append(shop / "agent.yaml", "retention_days: 1e-9\nmodel: {model: openai, api_key_env: NOT_SET}")
     (shop / "tools.py").write_text("raise SystemExit")
     assert report.turn_id in saywell("audit", shop).stdout
     assert report.turn_id in saywell("audit", tmp_path, "--store", f"sqlite:///{shop}/chats.db").stdout
