@@ -196,6 +196,9 @@ class AgentFile(ServerPart, AgentPart):
     def __attrs_post_init__(self) -> None:
         if self.model and "*" in self.models:
             raise ConfigurationError('`model` and "*" under `models` set the same thing; keep one.')
+        # Elsewhere 0 often means for ever, and here it would delete every session.
+        if self.retention_days is not None and self.retention_days <= 0:
+            raise ConfigurationError("`retention_days` must be above 0; to keep every session, leave it out.")
 
     def differences(self, other: "AgentFile", part: type) -> list[str]:
         """The keys of a part in which two files differ."""

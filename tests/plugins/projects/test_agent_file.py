@@ -100,6 +100,8 @@ def test_a_key_in_the_file_is_refused_and_not_repeated(read, key):
         (HEAD + "fallback: {{ sorry }}", "line 3: YAML reads a leading {{"),
         (HEAD + "settings: {a: {b: [!c d]}}", "line 3: YAML reads a leading !"),
         (HEAD + "---\neffort: high", "line 4: a second document"),
+        (HEAD + "retention_days: 0", "must be above 0"),
+        (HEAD + "retention_days: -1e30", "must be above 0"),
         (HEAD + "#" * MAX_BYTES, "over the limit"),
     ],
     ids=lambda value: value[-20:].strip("\0"),
