@@ -72,6 +72,8 @@ def _reader_options(columns: Sequence[str], options: Sequence[str]) -> dict[str,
         name: next((root.data() for root in parse_yaml(value, f"--option {name}")), None)
         for name, _, value in (pair.partition("=") for pair in options)
     }
+    if given.keys() & {"path", "reader"}:
+        raise InvalidInputError("Give the file as SOURCE and its reader with --reader, not with --option.")
     mapped = {heading: name or None for heading, _, name in (pair.rpartition("=") for pair in columns)}
     return given | ({"columns": mapped} if mapped else {})
 

@@ -138,6 +138,7 @@ def test_a_project(export, source):
         (["a.yaml", "missing/b.csv"], "cannot be written"),
         (["a.yaml", "b.csv", "--reader", "yamll"], "did you mean 'yaml'"),
         (["a.yaml", "b.csv", "--column", "Words"], "lacks an ="),
+        (["a.yaml", "b.csv", "--option", "reader=yaml"], "with --reader"),
         (["a.yaml", "b.xlsx"], "only 32,767 characters"),
         ([".", "b.csv"], "has no agent.yaml"),
     ],

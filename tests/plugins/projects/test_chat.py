@@ -69,6 +69,13 @@ async def test_explain_shows_the_examples_and_what_the_reviewer_said(folder, cap
     assert not second.strip()
 
 
+async def test_explain_shows_the_start_of_a_text_with_no_spaces(folder, capsys):
+    cli.write_files(folder, {"agent.yaml": AGENT + "message_review: true"})
+    model = ScriptedModel(["请稍等" * 30, "Hello."], reviews=[reject("Answer.")])
+    await chat(folder, model, "hi", explain=True)
+    assert "sent back: 请稍等" in capsys.readouterr().out
+
+
 async def test_new_forgets_the_conversation(folder):
     model = ScriptedModel(["One.", "Two."])
     await chat(folder, model, "my secret", "/new", "hi")
