@@ -23,7 +23,7 @@ class Query:
     purpose: Literal["writer", "reviewer", "rules", "passages"] = "writer"
     """`text` is a draft for the reviewer, and otherwise what the customer has just written."""
     earlier: tuple[Message, ...] = ()
-    """Up to four messages from before `text`, oldest first."""
+    """Up to four messages from before `text`, oldest first. For a draft, the one that it answers."""
     preferred: frozenset[str] = frozenset()
     """The first tier: these come before all others, whatever their scores."""
     excluded: frozenset[str] = frozenset()

@@ -12,6 +12,7 @@ from saywell.records import (
     Circumstances,
     Effort,
     Example,
+    Message,
     Query,
     Reader,
     Route,
@@ -61,12 +62,11 @@ class Shelf:
         wanted = limit + len(taken) + RUNNERS_UP
         order: Iterable[tuple[str, float | None]]
         if ranked:
-            earlier = self.context.earlier_messages(4) if reader == "writer" else ()
             query = Query(
                 text=text,
                 limit=wanted,
                 purpose=reader,
-                earlier=earlier,
+                earlier=self.context.earlier_messages(4) if reader == "writer" else self._question,
                 preferred=frozenset(preferred),
                 excluded=excluded,
             )
@@ -143,6 +143,10 @@ class Shelf:
         return [
             Example(text=text, response=response) for text, _, _ in self._exact_texts(response, call)
         ] or None
+
+    @property
+    def _question(self) -> tuple[Message, ...]:
+        return (Message(source="customer", text=self.context.text),) if self.context.text else ()
 
     def _exact_texts(
         self, response: CannedResponse, call: ToolFinished | None = None

@@ -25,6 +25,8 @@ MAX_CHARACTERS = 4000
 
 _PUNCTUATION = re.compile(r"""[.,;:!?'’"()-](?!\d)""")
 """It costs as much to read as a word does, and the vector is no better for it."""
+_LONG_REFERENCE = re.compile(r"#?\b[^\W\d]{0,4}\d{6,}\b")
+"""An order or account number costs as much as four or five words, and says nothing of the subject."""
 _FIGURES = re.compile(r"\b[^\W\d]{0,4}\d[0-9A-Za-z]*")
 """Amounts and references, whose pieces mean nothing by themselves."""
 
@@ -57,7 +59,8 @@ class Encoder:
     def _tokens(self, text: str) -> list[int]:
         if len(text) > MAX_CHARACTERS:
             text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
-        text = " ".join(_PUNCTUATION.sub(" ", text.encode(errors="replace").decode()).split())
+        text = text.encode(errors="replace").decode()
+        text = " ".join(_PUNCTUATION.sub(" ", _LONG_REFERENCE.sub(" ", text).strip() or text).split())
         return self._tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=None).ids
 
     def _windows(self, text: str) -> list[list[int]]:
@@ -111,5 +114,4 @@ def _open_session(files: ModelFiles) -> Any:
     options = onnxruntime.SessionOptions()
     # A sentence is too small a job to share, and idle pool threads spin.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = False
     return onnxruntime.InferenceSession(files.network, options, providers=["CPUExecutionProvider"])

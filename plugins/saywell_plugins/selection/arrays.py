@@ -1,3 +1,5 @@
+from math import sqrt
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,8 @@ ENTRIES_AT_ONCE = 500
 
 def unit(vectors: Floats) -> Floats:
     """One vector, or each of many, at length 1. A zero vector stays as it is."""
+    if vectors.ndim == 1:  # Python's own arithmetic is the quicker for a single figure
+        return vectors / max(sqrt(vectors.dot(vectors)), 1e-12)
     lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
     return np.asarray(vectors / np.maximum(lengths, np.float32(1e-12)))
 

@@ -1,6 +1,5 @@
 """Vectors for texts, each made once: the catalogue's are kept in the store, and customers' in memory."""
 
-import asyncio
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -73,34 +72,16 @@ class Estimates:
 
 
 class RecentVectors:
-    """The vectors of recent messages, which each turn needs for two indexes and the next turns need again."""
+    """The vectors of recent messages, which the next turns need again."""
 
     def __init__(self) -> None:
         self._known: LRUCache[str, Floats] = LRUCache(maxsize=4096)
-        self._under_way: dict[str, asyncio.Task[dict[str, Floats]]] = {}
 
     async def of(self, texts: Sequence[str], embedder: Embedder) -> dict[str, Floats]:
         identity = embedder.identity
-        keys = [key_of(identity, text) for text in texts]
-        found = {key: self._known[key] for key in keys if key in self._known}
-        new = {
-            k: text
-            for k, text in zip(keys, texts, strict=True)
-            if k not in found and k not in self._under_way
-        }
-        if new:
-            task = asyncio.create_task(self._make(new, embedder))
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())  # all may have left
-            self._under_way |= dict.fromkeys(new, task)
-        for task in {self._under_way[key] for key in keys if key not in found}:
-            found |= await asyncio.shield(task)  # another turn may be waiting for it too
-        return {text: found[key] for text, key in zip(texts, keys, strict=True)}
-
-    async def _make(self, texts: Mapping[str, str], embedder: Embedder) -> dict[str, Floats]:
-        try:
-            made = dict(zip(texts, await embed(embedder, list(texts.values())), strict=True))
-            self._known.update(made)
-            return made
-        finally:
-            for key in texts:
-                del self._under_way[key]
+        keys = {text: key_of(identity, text) for text in texts}
+        found = {text: vector for text, key in keys.items() if (vector := self._known.get(key)) is not None}
+        if new := [text for text in keys if text not in found]:
+            for text, vector in zip(new, await embed(embedder, new), strict=True):
+                found[text] = self._known[keys[text]] = vector
+        return found

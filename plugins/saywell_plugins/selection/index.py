@@ -1,7 +1,6 @@
 """Answering a query: the vector store finds the candidates, and the scorer puts them in order."""
 
 from collections.abc import Mapping, Sequence
-from math import inf
 
 import numpy as np
 from attrs import Factory, frozen
@@ -10,15 +9,13 @@ from cachetools import LRUCache
 from saywell import StoreError
 from saywell.contracts import Embedder, VectorStore
 from saywell.records import Query, Scored
-from saywell_plugins.selection.embedding import RecentVectors
-from saywell_plugins.selection.probe import Probe, probe_for
-from saywell_plugins.selection.scoring import Scorer
-from saywell_plugins.selection.texts import key_of
+from saywell_plugins.selection.probe import Probe, Prober, wording_of
+from saywell_plugins.selection.scoring import PLAIN_DRAFT, Scorer
 
 SPARE_CANDIDATES = 30
 """Fetched beyond the limit, since the store's order is only roughly the scorer's."""
-PLAIN_FIT = {"reviewer": 0.35, "rules": 0.25}
-"""The best score from which estimates are trusted. Other rankings gain nothing from replies read in full."""
+PLAIN_RULE = 0.25
+"""From this score on, a message points to a rule by itself."""
 
 
 class EmptyIndex:
@@ -36,7 +33,7 @@ class RelevanceIndex:
     scorer: Scorer
     embedder: Embedder
     estimates: Embedder | None
-    recent: RecentVectors
+    prober: Prober
     store: VectorStore
     centres: str
     """The namespace that holds the mean of each entry's texts."""
@@ -50,8 +47,7 @@ class RelevanceIndex:
     """A turn asks the same again after its tools have run."""
 
     async def rank(self, query: Query) -> Sequence[Scored]:
-        said = key_of(query.text, *(f"{message.source}:{message.text}" for message in query.earlier))
-        key = said, query.purpose, query.limit, query.preferred, query.excluded
+        key = wording_of(query), query.purpose, query.limit, query.preferred, query.excluded
         if (answer := self._answers.get(key)) is None:
             answer = self._answers[key] = await self._answer(query)
         return answer
@@ -59,10 +55,10 @@ class RelevanceIndex:
     async def _answer(self, query: Query) -> Sequence[Scored]:
         if query.limit <= 0 or not self._tiers(query)[0]:
             return ()
-        probe = await probe_for(query, self.recent, self.embedder, self.estimates)
+        probe = await self.prober.probe(query, self.embedder, self.estimates)
         ranking, best_fit = await self._ranking(query, probe)
-        if probe.is_rough and best_fit < PLAIN_FIT.get(query.purpose, -inf):
-            ranking, _ = await self._ranking(query, await probe_for(query, self.recent, self.embedder))
+        if probe.is_rough and _needs_reading_in_full(query, probe, best_fit):
+            ranking, _ = await self._ranking(query, await self.prober.probe(query, self.embedder))
         return ranking
 
     async def _ranking(self, query: Query, probe: Probe) -> tuple[Sequence[Scored], float]:
@@ -82,7 +78,8 @@ class RelevanceIndex:
             raise StoreError("The vector store has lost the catalogue's vectors: restart to make them again.")
 
         rows = np.array([self.rows[key] for key in keys], dtype=np.intp)
-        marks = (self.scorer.for_draft if is_draft else self.scorer.for_message)(rows, probe)
+        scorer = self.scorer
+        marks = scorer.for_draft(rows, probe) if is_draft else scorer.for_message(rows, probe, query.purpose)
         order = np.lexsort((rows, -marks.scores, np.arange(len(rows)) >= first_tier))[: query.limit]
         ids = [self.ids[row] for row in rows[order].tolist()]
         hits = map(Scored, ids, marks.scores[order].tolist(), marks.similarities[order].tolist())
@@ -100,3 +97,10 @@ class RelevanceIndex:
             preferred = frozenset(self.keys[id] for id in query.preferred - query.excluded if id in self.keys)
             self._preferred[query.preferred, query.excluded] = preferred
         return eligible, preferred
+
+
+def _needs_reading_in_full(query: Query, probe: Probe, best_fit: float) -> bool:
+    """Whether estimates of the agent's words leave doubt. The writer's ranking gains nothing from more."""
+    if query.purpose == "reviewer":
+        return best_fit < PLAIN_DRAFT and probe.context is None
+    return query.purpose == "rules" and best_fit < PLAIN_RULE

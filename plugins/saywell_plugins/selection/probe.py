@@ -1,52 +1,68 @@
-"""A query as vectors: its own text, and the conversation before it."""
+"""A query as numbers: its own text, and the conversation before it."""
 
+import numpy as np
 from attrs import frozen
+from cachetools import LRUCache
 
 from saywell.contracts import Embedder
 from saywell.records import Query
-from saywell_plugins.selection.arrays import Floats, unit
+from saywell_plugins.selection.arrays import Floats, Rows, unit
 from saywell_plugins.selection.embedding import RecentVectors
+from saywell_plugins.selection.spelling import runs_in
+from saywell_plugins.selection.texts import key_of
 
-EARLIER = (1.0, 1.0, 0.5, 0.5)
+EARLIER = np.array([1.0, 1.0, 0.5, 0.5], dtype=np.float32)
 """The weights of earlier messages among themselves, from the latest back."""
-CONTEXT = {"writer": 0.5, "passages": 0.5, "rules": 1.5, "reviewer": 0.0}
-"""The most that they count beside the query's own text. A rule holds for a topic, a response for a turn."""
 GIST = 120
 """Characters read from each end of a draft or a reply. Embedding costs by the word, and these can be long."""
 
 
 @frozen(eq=False)
 class Probe:
-    text: str
+    spelling: Rows
     own: Floats
-    context: Floats | None = None
-    context_weight: float = 0.0
-    is_rough: bool = False
+    context: Floats | None
+    blended: Floats
+    """What the store is searched with: near both the present topic and a new one."""
+    is_rough: bool
     """Some of it is estimated."""
 
-    @property
-    def blended(self) -> Floats:
-        """What the store is searched with: near both the present topic and a new one."""
-        return self.own if self.context is None else unit(self.own + self.context * 0.5)
+
+class Prober:
+    """Makes probes for all indexes, since a turn asks several of them about the same message."""
+
+    def __init__(self) -> None:
+        self._vectors = RecentVectors()
+        self._latest: LRUCache[object, Probe] = LRUCache(maxsize=64)
+
+    async def probe(self, query: Query, embedder: Embedder, estimates: Embedder | None = None) -> Probe:
+        """With `estimates`, only what the customer wrote goes to the embedder."""
+        key = wording_of(query), query.purpose == "reviewer", (estimates or embedder).identity
+        if (probe := self._latest.get(key)) is None:
+            probe = self._latest[key] = await self._make(query, embedder, estimates)
+        return probe
+
+    async def _make(self, query: Query, embedder: Embedder, estimates: Embedder | None) -> Probe:
+        is_draft = query.purpose == "reviewer"
+        said = [(query.text.strip() or "?", not is_draft)]  # hosted embedders refuse a blank
+        if estimates or not is_draft:  # a draft that is read in full needs no help
+            said += [(m.text.strip(), m.source == "customer") for m in query.earlier[::-1] if m.text.strip()]
+        said = said[: 1 + len(EARLIER)]
+
+        texts = [text if by_customer else _gist(text) for text, by_customer in said]
+        rough = [_gist(text) for text, by_customer in said if not by_customer] if estimates else []
+        vectors = await self._vectors.of(rough, estimates) if estimates else {}
+        vectors |= await self._vectors.of([text for text in texts if text not in rough], embedder)
+
+        own, *before = (vectors[text] for text in texts)
+        context = unit(np.dot(EARLIER[: len(before)], before)) if before else None
+        blended = own if context is None or is_draft else unit(own + context * 0.5)
+        return Probe(runs_in(texts[0]), own, context, blended, is_rough=bool(rough))
 
 
-async def probe_for(
-    query: Query, recent: RecentVectors, embedder: Embedder, estimates: Embedder | None = None
-) -> Probe:
-    """With `estimates`, only what the customer wrote goes to the embedder."""
-    weight = CONTEXT[query.purpose]
-    said = [(query.text.strip() or "?", query.purpose != "reviewer")]  # hosted embedders refuse a blank
-    earlier = [(m.text.strip(), m.source == "customer") for m in reversed(query.earlier) if m.text.strip()]
-    said += earlier[: len(EARLIER) if weight else 0]
-
-    texts = [text if by_customer else _gist(text) for text, by_customer in said]
-    rough = [_gist(text) for text, by_customer in said if not by_customer] if estimates else []
-    vectors = await recent.of(rough, estimates) if estimates else {}
-    vectors |= await recent.of([text for text in texts if text not in rough], embedder)
-
-    own, *before = (vectors[text] for text in texts)
-    context = sum((share * vector for share, vector in zip(EARLIER, before, strict=False)), 0 * own)
-    return Probe(texts[0], own, unit(context) if before else None, weight, is_rough=bool(rough))
+def wording_of(query: Query) -> str:
+    """Stands for all that was said, so that no cache holds a customer's words."""
+    return key_of(query.text, *(f"{message.source}:{message.text}" for message in query.earlier))
 
 
 def _gist(text: str) -> str:

@@ -11,15 +11,16 @@ import numpy as np
 from saywell.contracts import Embedder, Index, Vector, VectorStore
 from saywell.records import Entry
 from saywell_plugins.selection.arrays import ENTRIES_AT_ONCE
-from saywell_plugins.selection.embedding import Estimates, RecentVectors, kept_vectors
+from saywell_plugins.selection.embedding import Estimates, kept_vectors
 from saywell_plugins.selection.index import EmptyIndex, RelevanceIndex
+from saywell_plugins.selection.probe import Prober
 from saywell_plugins.selection.scoring import Scorer
 from saywell_plugins.selection.texts import key_of, texts_of
 
 
 class RelevanceSelector:
     def __init__(self) -> None:
-        self._recent = RecentVectors()
+        self._prober = Prober()
 
     async def index(
         self, collection: str, entries: Sequence[Entry], embedder: Embedder, vectors: VectorStore
@@ -41,7 +42,7 @@ class RelevanceSelector:
             scorer=scorer,
             embedder=embedder,
             estimates=await Estimates.of(embedder),
-            recent=self._recent,
+            prober=self._prober,
             store=vectors,
             centres=centres,
             own_texts=own_texts,

@@ -28,21 +28,26 @@ class Spelling:
         users = np.zeros(1 << HASH_BITS, np.float32)
         for some in _slices(texts):
             np.add.at(users, _runs(some)[1], np.float32(1))
-        self._rarity = np.log((len(texts) + 1) / (users + 0.5))
+        self._weights = np.log((len(texts) + 1) / (users + 0.5)).astype(np.float16)
+        self._weights.reshape(-1, 2, SKETCH)[:, 0] *= -1  # so that collisions cancel out
         self._sketches = np.concatenate([_compact(self._sketch(some)) for some in _slices(texts)])
         squares = np.einsum("ij,ij->i", self._sketches, self._sketches, dtype=np.float32)
         self._lengths = np.sqrt(np.maximum(squares, 1))
 
-    def closeness(self, entries: Rows, text: str) -> Floats:
-        return np.asarray(
-            np.vecdot(self._sketches[entries], unit(self._sketch([text])[0])) / self._lengths[entries]
-        )
+    def closeness(self, entries: Rows, runs: Rows) -> Floats:
+        sketch = unit(self._sums(runs % SKETCH, runs, SKETCH))
+        return np.asarray(np.vecdot(self._sketches[entries], sketch) / self._lengths[entries])
 
     def _sketch(self, texts: Sequence[str]) -> Floats:
         owners, runs = _runs(texts)
-        signs = (runs // SKETCH & 1) * 2 - 1  # so that collisions cancel out
-        sums = np.bincount(owners * SKETCH + runs % SKETCH, self._rarity[runs] * signs, len(texts) * SKETCH)
-        return sums.reshape(-1, SKETCH).astype(np.float32)
+        return self._sums(owners * SKETCH + runs % SKETCH, runs, len(texts) * SKETCH).reshape(-1, SKETCH)
+
+    def _sums(self, places: Rows, runs: Rows, size: int) -> Floats:
+        return np.bincount(places, self._weights[runs], size).astype(np.float32)
+
+
+def runs_in(text: str) -> Rows:
+    return _runs([text])[1]
 
 
 def _slices(texts: Sequence[Sequence[str]]) -> Iterator[list[str]]:

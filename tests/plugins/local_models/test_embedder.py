@@ -42,6 +42,14 @@ async def test_a_vector_does_not_depend_on_its_batch():
     assert np.array_equal(alone, together)
 
 
+async def test_a_long_reference_is_skipped_but_a_short_code_is_read():
+    texts = ["Where is #W2378156?", "Where is", "Error 4012", "Error", "2378156", ""]
+    async with local() as embedder:
+        order, bare_order, code, bare_code, number, nothing = await embedder.embed(texts)
+    assert np.array_equal(order, bare_order)
+    assert code @ bare_code < 0.9 and number @ nothing < 0.9
+
+
 @pytest.mark.parametrize("repeats", [30, 100_000])
 async def test_the_end_of_a_long_text_counts(repeats):
     story = "It was a quiet day at the office. " * repeats

@@ -54,7 +54,8 @@ async def test_a_message_is_embedded_once_for_all_indexes_and_turns():
         await selector.index(name, faq_entries()[:2], embedder, store) for name in ("rules", "responses")
     ]
     embedder.batches.clear()
-    await asyncio.gather(*(ranked_ids(index, "first") for index in indexes))
+    for index in indexes:
+        await ranked_ids(index, "first")
     await ranked_ids(indexes[0], "second", earlier=messages("first", "answer"))
     assert embedder.texts == ["first", "second", "answer"]
 
@@ -83,6 +84,17 @@ async def test_a_draft_is_embedded_only_if_it_follows_no_response_plainly(draft,
     found = await ranked_ids(index, draft, 1, purpose="reviewer")
     assert found == await ranked_ids(await index_of(faq_entries(3)), draft, 1, purpose="reviewer")
     assert embedder.texts == [draft] * is_embedded
+
+
+@pytest.mark.parametrize(("question", "gold"), [("Can I cancel?", "cancel"), ("Are you open?", "hours")])
+async def test_the_question_settles_a_vague_draft_but_not_a_plain_one(question, gold):
+    embedder = Estimating()
+    index = await index_of(faq_entries(3), embedder)
+    embedder.batches.clear()
+    asked = {"purpose": "reviewer", "earlier": messages(question)}
+    assert await ranked_ids(index, "Certainly, that is possible.", 1, **asked) == [gold]
+    assert await ranked_ids(index, FAQ[5].answer, 1, **asked) == [FAQ[5].id]
+    assert embedder.texts == [question]
 
 
 @pytest.mark.parametrize(
