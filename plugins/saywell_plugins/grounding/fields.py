@@ -40,9 +40,8 @@ def readings(field: str, item: Any, record: Mapping[Any, Any]) -> list[Any]:
         return [Decimal(item) / 100]
     if words and words[-1] in _MONEY and (currency := str(record.get("currency")).lower()) in CURRENCIES:
         # Payment services give 19.99 as 1999.
-        return [
-            f"{amount:.2f} {currency}" for amount in ([item, Decimal(item) / 100] if is_whole else [item])
-        ]
+        amounts = [Decimal(item), Decimal(item) / 100] if is_whole else [item]
+        return [f"{amount:.2f} {currency}" for amount in amounts]
     if not _MOMENTS.isdisjoint(words):
         for seconds in (item, item // 1000):
             if 10**9 <= seconds < 4 * 10**9:

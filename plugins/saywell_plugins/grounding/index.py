@@ -112,7 +112,7 @@ class _Walk:
     def _record(self, record: Mapping[Any, Any], rows: Rows) -> None:
         for key, item in record.items():
             field = str(key)
-            if not field.replace("_", "").isalpha():
+            if not field.replace("_", "").isalpha() or field.lower() in self._reader.weekdays:
                 self._text(field, rows, "")
             for reading in readings(field, item, record):
                 self.visit(reading, rows, field)

@@ -60,6 +60,10 @@ async def test_text_cut_in_the_middle_of_an_emoji_is_still_read():
     assert await flagged(FEE, tool("Forty-seven dollars \ud83d")) == []
 
 
+async def test_a_number_too_large_for_a_float_is_still_read():
+    assert await flagged(FEE, tool({"amount": 10**400, "currency": "usd"})) == ["$47"]
+
+
 async def test_today_is_a_source():
     assert await flagged("Today is Wednesday, March 3, 2027, not March 2.") == ["March 2"]
 

@@ -1,16 +1,20 @@
 """Dates: in figures, with a month's name, or counted from today."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, timedelta
 
-from saywell_plugins.grounding.reading.language import Vocabulary
+from saywell_plugins.grounding.reading.language import SHORT_WEEKDAYS, Vocabulary
 from saywell_plugins.grounding.reading.values import Form, Key, Meaning, form, one_of
 
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _ORDINAL = r"(?:st|nd|rd|th|er|º)"
 _NOT_A_TIME = r"(?![\w%]|[:.,]\d|\s?[ap]\.?m\b)"
-_YEAR = r"(?:,?\s(?:de\s)?(?P<year>(?:19|20)\d\d)\b)?"
+_YEAR = r"(?:(?:,?\s(?:de\s)?|-)(?P<year>(?:19|20)\d\d)\b)?"
+_THROUGH = r"\s?(?:[-–]|to|through|thru|bis|au?)\s?"
+_SHORT_WEEKDAY = one_of(SHORT_WEEKDAYS)
+_BEFORE_A_DAY = re.compile(r"(?:^|[,:;/&(\n] ?|\b(?:on|and|or|by|until|every|open|closed) )$", re.IGNORECASE)
 
 
 @form(
@@ -51,6 +55,19 @@ def day_of_month(match: re.Match[str], today: date) -> Meaning:
     return Meaning("date" if match["month"] else "ordinal", seeks, (("ordinal", day), ("any month", day)))
 
 
+@form(
+    rf"(?P<first>{_SHORT_WEEKDAY})\b"
+    rf"(?:\.?{_THROUGH}(?P<last>{_SHORT_WEEKDAY})\b|(?! (?!(?:and|or|at|from)\b)[a-z]))"
+)
+def short_weekday(match: re.Match[str], today: date) -> Meaning | None:
+    """As "sat" and "Sun" are words too, one alone is never doubted, and a source only where a day fits."""
+    meaning = _weekdays(match, SHORT_WEEKDAYS, today)
+    if match["last"]:
+        return meaning
+    is_a_day = _BEFORE_A_DAY.search(match.string, max(0, match.start() - 8), match.start())
+    return meaning._replace(seeks=()) if is_a_day else None
+
+
 def named_forms(words: Vocabulary) -> list[Form]:
     """The forms that use a language's names for months and days."""
     month = rf"(?P<month>{one_of(words.months)})\b"
@@ -69,18 +86,9 @@ def named_forms(words: Vocabulary) -> list[Form]:
         key = ("month", int(match["year"]), words.months[match["month"].lower()])
         return Meaning("date", (key,), (key, ("id", match["year"])))
 
-    @form(rf"(?P<first>{weekday})s?\b(?:\s?(?:[-–]|to|through|thru|bis|au?)\s?(?P<last>{weekday})\b)?")
+    @form(rf"(?P<first>{weekday})s?\b(?:{_THROUGH}(?P<last>{weekday})\b)?")
     def day_of_week(match: re.Match[str], today: date) -> Meaning:
-        first = words.weekdays[match["first"].lower()]
-        last = words.weekdays[(match["last"] or match["first"]).lower()]
-        span = [(first + step) % 7 for step in range((last - first) % 7 + 1)]
-        before = match.string[max(0, match.start() - 7) : match.start()].lower()
-        near = _weekday_dates(first, before, today)
-        offers = [("weekday", day) for day in span] + [key for day in near for key in _offers(day)]
-        if before.endswith(("next ", "this ", "last ", "coming ")):
-            return Meaning("date", tuple(key for day in near for key in _seeks(day)), tuple(offers))
-        until = Meaning("date", (("weekday", last),), ()) if match["last"] else None
-        return Meaning("date", (("weekday", first),), tuple(offers), until=until)
+        return _weekdays(match, words.weekdays, today)
 
     # "Morgen" and "mañana" also mean the morning.
     @form(rf"(?<!guten )(?<!\bam )(?<!\bla )(?<!esta )(?:{one_of(words.relative_days)})\b")
@@ -100,6 +108,19 @@ def named_forms(words: Vocabulary) -> list[Form]:
         day_of_week,
         relative_day,
     ]
+
+
+def _weekdays(match: re.Match[str], numbers: Mapping[str, int], today: date) -> Meaning:
+    """One day of the week, or a range of them."""
+    first, last = (numbers[name.lower()] for name in (match["first"], match["last"] or match["first"]))
+    span = [(first + step) % 7 for step in range((last - first) % 7 + 1)]
+    before = match.string[max(0, match.start() - 7) : match.start()].lower()
+    near = _weekday_dates(first, before, today)
+    offers = [("weekday", day) for day in span] + [key for day in near for key in _offers(day)]
+    if before.endswith(("next ", "this ", "last ", "coming ")):
+        return Meaning("date", tuple(key for day in near for key in _seeks(day)), tuple(offers))
+    until = Meaning("date", (("weekday", last),), ()) if match["last"] else None
+    return Meaning("date", (("weekday", first),), tuple(offers), until=until)
 
 
 def _weekday_dates(weekday: int, before: str, today: date) -> list[date]:

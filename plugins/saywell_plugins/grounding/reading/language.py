@@ -16,6 +16,8 @@ _MONTHS = {
     "pt": "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
 }
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+SHORT_WEEKDAYS = {name[:3]: number for number, name in enumerate(_WEEKDAYS.split())}
+SHORT_WEEKDAYS |= {"tues": 1, "thur": 3, "thurs": 3}
 _RELATIVE_DAYS = {"day before yesterday": -2, "yesterday": -1, "today": 0, "tonight": 0}
 _RELATIVE_DAYS |= {"tomorrow": 1, "day after tomorrow": 2}
 
@@ -29,7 +31,7 @@ class Vocabulary:
 
     @property
     def first_words(self) -> frozenset[str]:
-        names = (*self.months, *self.weekdays, *self.relative_days)
+        names = (*self.months, *self.weekdays, *SHORT_WEEKDAYS, *self.relative_days)
         return frozenset(re.split(r"\W", name)[0] for name in names)
 
 

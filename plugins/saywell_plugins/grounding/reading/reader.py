@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from saywell_plugins.grounding.reading import dates, numbers, references, spelled, times
-from saywell_plugins.grounding.reading.language import vocabulary
+from saywell_plugins.grounding.reading.language import SHORT_WEEKDAYS, vocabulary
 from saywell_plugins.grounding.reading.values import Form, Meaning, Value, one_of
 
 _PLAIN_WORD = r"[^\W\d_][^\W\d_A-Z]*+(?![\w$]|[.@:+-][\w/])"
@@ -14,10 +14,11 @@ _COUNTS = re.compile(r"(?:^|\b(?:for|to|just|only|it|be) )$", re.IGNORECASE)
 
 
 class Reader:
-    """Reads English and one other language. Building one loads locale data, so keep it."""
+    """Reads English and one other language. Building one is slow, so keep it."""
 
     def __init__(self, language: str) -> None:
         words = vocabulary(language)
+        self.weekdays = words.weekdays.keys() | SHORT_WEEKDAYS.keys()
         self._languages = tuple(name for name in dict.fromkeys((language, "en")) if name in spelled.LANGUAGES)
         first_words = one_of(words.first_words | times.FIRST_WORDS | numbers.CURRENCIES.keys())
         # Skips plain words, but for such as a month's name, to the next token that might begin a value.
@@ -33,6 +34,7 @@ class Reader:
             dates.year_last,
             dates.east_asian,
             *dates.named_forms(words),
+            dates.short_weekday,
             numbers.amount_after_currency,
             numbers.amount_before_currency,
             numbers.small_change,
