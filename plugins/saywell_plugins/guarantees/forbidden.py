@@ -8,9 +8,12 @@ from functools import lru_cache
 from saywell.records import Outgoing, Violation
 from saywell_plugins.guarantees.passages import Check
 
-_EMPHASIS = re.compile(r"[*_~`]")
-_UNSEEN = re.compile("[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]")
-_PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”‐‑‒–—−", "'''\"\"------")
+_MARKDOWN = re.compile(r"[*_~`\\]")
+_UNSEEN = re.compile(
+    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f"
+    "\ufe00-\ufe0f\ufeff\U000e0000-\U000e0fff]"
+)
+_PLAIN_PUNCTUATION = str.maketrans("‘’ʼ“”‐‑‒–—―−", "'''\"\"-------")
 
 
 class Forbidden(Check):
@@ -35,7 +38,7 @@ class Forbidden(Check):
 
 def _as_read(text: str) -> str:
     plain = _UNSEEN.sub("", unicodedata.normalize("NFKC", text)).translate(_PLAIN_PUNCTUATION)
-    return " ".join(_EMPHASIS.sub("", plain).split())
+    return " ".join(_MARKDOWN.sub("", plain).split())
 
 
 @lru_cache(maxsize=4096)

@@ -219,6 +219,8 @@ async def test_only_with_policy_keeps_a_response_out_of_every_prompt_otherwise(o
         "risk_free",
         "**risk**-free",
         "risk\u200b‑free",
+        "risk\\-free",
+        "risk\u2015\U000e0020free",
         "ｒｉｓｋ-free",
         "Fine. No worries. Ever again.",
         "Code AB-1234.",
