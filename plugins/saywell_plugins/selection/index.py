@@ -10,7 +10,7 @@ from saywell import StoreError
 from saywell.contracts import Embedder, VectorStore
 from saywell.records import Query, Scored
 from saywell_plugins.selection.probe import Probe, Prober, wording_of
-from saywell_plugins.selection.scoring import PLAIN_DRAFT, Scorer
+from saywell_plugins.selection.scoring import FOR_OTHERS, FOR_RULES, PLAIN_DRAFT, Scorer
 
 SPARE_CANDIDATES = 30
 """Fetched beyond the limit, since the store's order is only roughly the scorer's."""
@@ -78,8 +78,12 @@ class RelevanceIndex:
             raise StoreError("The vector store has lost the catalogue's vectors: restart to make them again.")
 
         rows = np.array([self.rows[key] for key in keys], dtype=np.intp)
-        scorer = self.scorer
-        marks = scorer.for_draft(rows, probe) if is_draft else scorer.for_message(rows, probe, query.purpose)
+        if is_draft:
+            marks = self.scorer.for_draft(rows, probe)
+        else:
+            marks = self.scorer.for_message(
+                rows, probe, FOR_RULES if query.purpose == "rules" else FOR_OTHERS
+            )
         order = np.lexsort((rows, -marks.scores, np.arange(len(rows)) >= first_tier))[: query.limit]
         ids = [self.ids[row] for row in rows[order].tolist()]
         hits = map(Scored, ids, marks.scores[order].tolist(), marks.similarities[order].tolist())

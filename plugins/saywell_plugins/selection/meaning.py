@@ -5,6 +5,7 @@ for less. So does what all entries share, such as being about banking.
 """
 
 from collections.abc import Iterator
+from math import sqrt
 
 import numpy as np
 from attrs import frozen
@@ -27,13 +28,13 @@ class Meaning:
         self.vectors, self.counts, self.starts = vectors, counts, starts_of(counts)
         self.origin = vectors.mean(axis=0) * np.float32(SHARED * _trust(len(counts), half_at=10))
         self._metric = self._fit_metric()
-        text_lengths, entry_lengths = [], []
+        text_lengths, entry_lengths, self._average = [], [], np.zeros_like(self.origin)
         for texts, some in self._slices():
             moved = texts - self.origin
             text_lengths.append(self._lengths(moved))
-            entry_lengths.append(
-                self._lengths(np.add.reduceat(moved / text_lengths[-1][:, None], starts_of(some)))
-            )
+            entries = np.add.reduceat(moved / text_lengths[-1][:, None], starts_of(some))
+            entry_lengths.append(self._lengths(entries))
+            self._average += (entries / entry_lengths[-1][:, None]).sum(axis=0) / len(counts)
         self.text_lengths, lengths = np.concatenate(text_lengths), np.concatenate(entry_lengths)
         self.entry_lengths = lengths * (lengths / _usual_lengths(lengths, counts)) ** BREADTH
 
@@ -48,7 +49,7 @@ class Meaning:
         starts = starts_of(counts)
         texts = np.repeat(self.starts[entries] - starts, counts) + np.arange(counts.sum())
         return Candidates(
-            self, self.vectors[texts], starts, self.text_lengths[texts], self.entry_lengths[entries]
+            self.origin, self.vectors[texts], starts, self.text_lengths[texts], self.entry_lengths[entries]
         )
 
     def direction(self, query: Floats) -> Floats:
@@ -56,7 +57,11 @@ class Meaning:
         moved = query - self.origin
         # Unlike `@`, vecdot never wakes BLAS's threads, which would spin long after the query.
         direction = moved if self._metric is None else np.vecdot(self._metric, moved)
-        return np.asarray(direction / np.sqrt(max(np.vecdot(direction, moved), 1e-12)))
+        return direction / sqrt(max(direction.dot(moved), 1e-12))
+
+    def average_closeness(self, direction: Floats) -> float:
+        """Over the whole catalogue."""
+        return float(self._average.dot(direction))
 
     def _fit_metric(self) -> Floats | None:
         signals, dimensions = len(self.vectors) - len(self.counts), self.vectors.shape[1]
@@ -84,27 +89,26 @@ class Meaning:
 class Candidates:
     """Some entries' texts, gathered for comparing. Each method gives a figure for each entry."""
 
-    meaning: Meaning
+    origin: Floats
     vectors: Floats
     starts: Rows
     text_lengths: Floats
     entry_lengths: Floats
 
-    def closeness(self, query: Floats) -> Floats:
-        cosines = self._fitted_cosines(query)
+    def closeness(self, direction: Floats) -> Floats:
+        cosines = self._fitted_cosines(direction)
         mean = np.add.reduceat(cosines, self.starts) / self.entry_lengths
         return np.asarray((1 - BEST_TEXT) * mean + BEST_TEXT * np.maximum.reduceat(cosines, self.starts))
 
-    def closeness_of_own_text(self, query: Floats) -> Floats:
-        return self._fitted_cosines(query)[self.starts]
+    def closeness_of_own_text(self, direction: Floats) -> Floats:
+        return self._fitted_cosines(direction)[self.starts]
 
     def similarity(self, query: Floats) -> Floats:
         """The best plain cosine."""
         return np.maximum.reduceat(np.vecdot(self.vectors, query), self.starts)
 
-    def _fitted_cosines(self, query: Floats) -> Floats:
-        direction = self.meaning.direction(query)
-        products = np.vecdot(self.vectors, direction) - np.vecdot(self.meaning.origin, direction)
+    def _fitted_cosines(self, direction: Floats) -> Floats:
+        products = np.vecdot(self.vectors, direction) - self.origin.dot(direction)
         return np.asarray(products / self.text_lengths)
 
 

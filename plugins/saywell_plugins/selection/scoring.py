@@ -17,12 +17,27 @@ FEW_SIGNALS = 0.1
 """Divided among an entry's texts. Without it, those that have signals would bury those that have none."""
 PLAIN_DRAFT = 0.35
 """From this score on, a draft plainly follows a response."""
-CONTEXT = {"writer": 0.5, "passages": 0.5, "rules": 1.5, "reviewer": 0.35}
-"""The most that earlier messages count beside the query. A rule holds for a topic, a response for a turn."""
+DRAFT_CONTEXT = 0.35
+"""How much the customer's message counts beside a draft that does not."""
 SAME_WORDS = 0.9
 """Past this cosine a message all but repeats a signal, and the signal's author has said where it belongs."""
-CLEAR_LEAD = 0.19
-"""When a message alone puts one entry this far ahead of the pack, the conversation counts half as much."""
+
+
+@frozen
+class Context:
+    """How much earlier messages count beside the latest."""
+
+    most: float
+    clear_lead: float
+    """When the latest alone puts an entry this far above the catalogue's average, they count half of that."""
+
+    def weight(self, lead: float) -> float:
+        """High for "yes please", which points nowhere by itself, and near 0 for a clear change of subject."""
+        return self.most / (1 + (max(lead, 0) / self.clear_lead) ** 4)
+
+
+# A rule holds for a whole subject, and a response for one turn.
+FOR_RULES, FOR_OTHERS = Context(most=1.5, clear_lead=0.3), Context(most=0.5, clear_lead=0.42)
 
 
 @frozen(eq=False)
@@ -39,36 +54,34 @@ class Scorer:
     def __init__(self, texts: Sequence[Sequence[str]], vectors: Floats) -> None:
         self.meaning = Meaning(vectors, np.array([len(own) for own in texts]))
         self._head_starts = FEW_SIGNALS / self.meaning.counts.astype(np.float32)
+        self._usual_head_start = float(self._head_starts.mean())
         self._spelling = Spelling(texts)
         has_signals = len(vectors) > len(texts)
         self._own_spelling = Spelling([own[:1] for own in texts]) if has_signals else self._spelling
 
-    def for_message(self, rows: Rows, probe: Probe, purpose: str) -> Marks:
-        candidates = self.meaning.of(rows)
+    def for_message(self, rows: Rows, probe: Probe, context: Context) -> Marks:
+        candidates, own = self.meaning.of(rows), self.meaning.direction(probe.own)
         similarity = candidates.similarity(probe.own)
         scores = (
-            candidates.closeness(probe.own)
+            candidates.closeness(own)
             + SPELLING * self._spelling.closeness(rows, probe.spelling)
             + self._head_starts[rows]
             + np.maximum(similarity - SAME_WORDS, 0) * (0.3 / (1 - SAME_WORDS))
         )
-        best = sorted(scores.tolist())[-5:]
+        best_fit = float(scores.max())
         if probe.context is not None:
-            weight = CONTEXT[purpose] * _vagueness(lead=best[-1] - best[0])
-            scores = (scores + weight * candidates.closeness(probe.context)) / (1 + weight)
-        return Marks(scores, similarity, best[-1])
+            # Not the lead over the runners-up, which may be the same subject's other entries.
+            weight = context.weight(best_fit - self._usual_head_start - self.meaning.average_closeness(own))
+            earlier = candidates.closeness(self.meaning.direction(probe.context))
+            scores = (scores + weight * earlier) / (1 + weight)
+        return Marks(scores, similarity, best_fit)
 
     def for_draft(self, rows: Rows, probe: Probe) -> Marks:
         """A draft resembles a response's own text, not what a customer says to get it."""
         candidates = self.meaning.of(rows)
-        scores = candidates.closeness_of_own_text(probe.own)
+        scores = candidates.closeness_of_own_text(self.meaning.direction(probe.own))
         scores += DRAFT_SPELLING * self._own_spelling.closeness(rows, probe.spelling)
         best_fit = float(scores.max())
         if probe.context is not None and best_fit < PLAIN_DRAFT:
-            scores += CONTEXT["reviewer"] * candidates.closeness(probe.context)
+            scores += DRAFT_CONTEXT * candidates.closeness(self.meaning.direction(probe.context))
         return Marks(scores, candidates.similarity(probe.own), best_fit)
-
-
-def _vagueness(lead: float) -> float:
-    """Near 1 for "yes please", which points nowhere by itself, and near 0 for a clear change of subject."""
-    return 1 / (1 + (lead / CLEAR_LEAD) ** 4)

@@ -42,6 +42,14 @@ async def test_a_change_of_subject_outweighs_the_conversation(purpose):
     assert await ranked_ids(index, "When are you open?", 1, earlier=earlier, purpose=purpose) == ["hours"]
 
 
+async def test_a_change_of_subject_is_seen_among_entries_that_are_much_alike():
+    goods = ("books", "toys", "shoes", "lamps", "tents", "phones")
+    index = await index_of([Entry(f"{faq.id} {n}", f"{faq.answer} ({n})") for faq in FAQ for n in goods])
+    earlier = messages("where is my refund", FAQ[5].answer, "how long do refunds take", FAQ[5].answer)
+    (found,) = await ranked_ids(index, "When are you open?", 1, earlier=earlier, purpose="rules")
+    assert found.startswith("hours")
+
+
 async def test_a_draft_is_compared_with_templates_and_not_signals():
     done = Entry(
         "done", "Your transfer has gone through.", ("yes", "that's right", "go ahead", "ok", "correct")
