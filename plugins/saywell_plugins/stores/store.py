@@ -21,6 +21,7 @@ from saywell.records import (
     UsageTotal,
 )
 from saywell_plugins.stores.database import Database
+from saywell_plugins.stores.packing import pack, unpack_event
 from saywell_plugins.stores.tables import catalogues, claims, customers, events, records, sessions, usage
 
 logger = logging.getLogger("saywell")
@@ -104,6 +105,7 @@ class SqlStore:
 
     async def write(self, session_id: str, change: Change) -> Sequence[Event]:
         written = await self._db.change(events.write, session_id, change)
+        self._db.waiters.offer(session_id, written)
         if change.record is not None:
             self._index_when_due()
         return written
@@ -124,6 +126,8 @@ class SqlStore:
                         await news.wait()
                 except TimeoutError:
                     return []
+                if news.events:  # copied, since the writer still has their data
+                    return [unpack_event(pack(event)) for event in news.events[:limit]]
 
     async def claim(self, session_id: str, min_offset: int = 0) -> SessionState | None:
         return await self._db.change(claims.claim, session_id, _count(min_offset, "min_offset"))
