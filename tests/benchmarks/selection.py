@@ -166,7 +166,7 @@ class Replay:
         self.rule, self.reply = query["gold_policy"], "Very well."
         reply = await session.send(query["text"])
         assert reply.outcome == "delivered", reply.error
-        return self.discovery.found, reply.report.early_starts == [True]
+        return self.discovery, reply.report.early_starts == [True]
 
     async def agent_with(self, server, policies, signals):
         agent = await server.create_agent(f"Ada {uuid4()}", "Help the customer.", reviewers=[])
@@ -209,19 +209,19 @@ async def rules(data):
             agent = await replay.agent_with(server, policies, signals)
             for label, earlier in (("no earlier verdicts", lambda _: None), ("simulated ones", simulated)):
                 played = [(query, await replay.play(agent, query, earlier(query))) for query in queries]
-                found = [(q, rank_of(q["gold_policy"], ids)) for q, (ids, _) in played if q["gold_policy"]]
+                found = [(q, rank_of(q["gold_policy"], d.found)) for q, (d, _) in played if q["gold_policy"]]
                 report(f"{signals} signals, {label}: discovery", found, lambda r: recall(r, 3))
                 report(f"{signals} signals, {label}: kept", played, lambda r: share(r, itemgetter(1)))
                 report(f"{signals} signals, {label}: in view", list(working_sets(played)), in_view)
 
 
 def working_sets(played):
-    """For each turn that has a gold rule, that rule and all that its dialogue's queries have found so far."""
+    """For each turn that has a gold rule, that rule and those that its dialogue has brought into view."""
     sets = defaultdict(frozenset)
-    for query, (found, _) in sorted(played, key=lambda pair: pair[0]["turn"]):
-        sets[query["dialogue"]] |= set(found)
+    for query, (discovery, _) in sorted(played, key=lambda pair: pair[0]["turn"]):
+        sets[query["dialogue"]] |= set(discovery.found) - set(discovery.long_shots)
         if query["gold_policy"]:
-            yield query, (query["gold_policy"], sets[query["dialogue"]])
+            yield query, (query["gold_policy"], sets[query["dialogue"]] | set(discovery.found))
 
 
 def in_view(results):
@@ -237,8 +237,8 @@ async def first_rules(data):
         for signals in (0, 5):
             agent, results = await replay.agent_with(server, policies, signals), []
             for query in queries:
-                found, _ = await replay.play(agent, query | {"history": [], "gold_policy": None}, None)
-                results.append((query, (query["gold"], found)))
+                discovery, _ = await replay.play(agent, query | {"history": [], "gold_policy": None}, None)
+                results.append((query, (query["gold"], discovery.found)))
             report(f"banking77 {signals} signals", results, in_view)
 
 

@@ -3,8 +3,9 @@ import asyncio
 import pytest
 
 import saywell as p
+from saywell.records import Discovery
 from saywell.testing import ScriptedModel, Step, call, match, reject
-from tests.support.agents import ask, matched, on_words, ran, recording_tool, routes, streamed
+from tests.support.agents import ask, matched, on_words, plugin, ran, recording_tool, routes, streamed
 
 
 async def fill(agent, count=40):
@@ -26,6 +27,33 @@ async def test_a_small_catalogue_is_shown_whole_and_needs_no_verdict(open_agent)
     await fill(agent, 15)
     assert routes(await ask(agent)) == ["react"]
     assert rules_in(model.requests[0]) == set(range(15))
+
+
+async def test_a_long_shot_stays_in_view_only_if_it_matched_or_its_tool_was_called(open_agent):
+    class FourThenNone:
+        async def discover(self, context, rules):
+            found = ("r0", "r1", "r2", "r3") if context.text == "first" else ()
+            return Discovery(found, long_shots=found[1:])
+
+        async def judge(self, case, models):
+            return frozenset({"r2"} if case.context.text == "first" else ())
+
+    server = {"plugins": [plugin("rule_matchers", "four", FourThenNone())], "rule_matcher": "four"}
+    model = ScriptedModel([call("tool3"), "Hi.", "Hi."])
+    agent = await open_agent(model, server=on_words() | server)
+    response = await agent.create_canned_response("Hello.")
+    for number in range(30):
+        await agent.create_policy(
+            f"Just say phrase{number}.",
+            id=f"r{number}",
+            tools=[recording_tool(f"tool{number}")],
+            canned_responses=[response],
+        )
+    session = await agent.create_session()
+    await session.send("first")
+    await session.send("second")
+    assert rules_in(model.requests[0]) == {0, 1, 2, 3}
+    assert rules_in(model.requests[-1]) == {0, 2, 3}
 
 
 async def test_discovery_finds_rules_and_keeps_them_for_the_session(open_agent):

@@ -42,6 +42,8 @@ class Scored:
 @frozen
 class Discovery:
     found: tuple[str, ...] = ()
-    """Rules for the working set, best first."""
+    """Rules to bring into view, best first. They join the session's working set."""
     likely: tuple[str, ...] = ()
     """Rules expected to match. The writer starts on this guess while the verdict is awaited."""
+    long_shots: tuple[str, ...] = ()
+    """Those of `found` that are in view for this turn alone, unless they match or their tool is called."""

@@ -28,6 +28,7 @@ class RuleMatcherContract(Contract[RuleMatcher]):
         discovery = subject.discover(turn, WordIndex(TOPICS[:size]))
         assert isinstance(discovery, r.Discovery)
         assert {*discovery.found, *discovery.likely} <= {topic.id for topic in TOPICS[:size]}
+        assert set(discovery.long_shots) <= set(discovery.found)
         assert len(set(discovery.found)) == len(discovery.found)
 
     def test_it_discovers_the_rule_that_a_message_is_about(self, subject: Blocking) -> None:

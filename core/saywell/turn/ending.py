@@ -108,7 +108,7 @@ class Ending:
             *events,
             record=report.record(),
             mode="staff" if hand_off else None,
-            working_set=self.matching.working_set(journal.state.working_set),
+            working_set=self.matching.working_set(journal.state.working_set, journal.tool_results),
             said=tuple(dict.fromkeys([*journal.state.said, *newly_said])),
             awaiting_reply=False,
             release=True,

@@ -15,6 +15,7 @@ from saywell.records import (
     Rule,
     RuleFate,
     RuleReason,
+    ToolFinished,
     TurnContext,
 )
 from saywell.turn.edition import Edition
@@ -68,14 +69,18 @@ class Matching:
         self._matcher = matcher
         self._has_model = has_model
         self._found: list[str] = []
+        self._long_shots: set[str] = set()
         self._near: set[str] = set(self._book.always_near)
         self.ruling = Ruling(
             effort=agent.effort, message_review=agent.message_review, tool_review=agent.tool_review
         )
 
-    def working_set(self, earlier: Iterable[str]) -> tuple[str, ...]:
+    def working_set(self, earlier: Iterable[str], calls: Iterable[ToolFinished] = ()) -> tuple[str, ...]:
         """The session's working set with what this turn found: the most recent last."""
-        newest_first = dict.fromkeys(reversed([*earlier, *self._found]))
+        called = {call.name for call in calls}
+        used = (rule for rule in self.ruling.shown if any(tool.name in called for tool in rule.tools))
+        passing = self._long_shots - {rule.id for rule in (*self.ruling.matched, *used)}
+        newest_first = dict.fromkeys(reversed([*earlier, *(id for id in self._found if id not in passing)]))
         kept = [id for id in newest_first if id in self._book.rules and id not in self._book.always_near]
         return tuple(reversed(kept[:MAX_WORKING_SET]))
 
@@ -100,6 +105,8 @@ class Matching:
             index = await self._edition.index(Route.EMBED_RULES, context.agent.effort)
             discovery = await self._matcher.discover(context, index)
             self._found += reversed(discovery.found)
+            self._long_shots = set(discovery.long_shots)
+            self._near.update(id for id in discovery.found if id in book.rules)
             likely = likely if after_tools else frozenset(discovery.likely)
         self._near.update(self.working_set(working_set))
 

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Literal
 
 from attrs import field, frozen, make_class, validators
@@ -17,6 +18,8 @@ CLOSE_SHARE, CLOSE_MARGIN = 0.7, 0.05
 """A rule is brought in if its score is within this margin of this share of the best."""
 STAYING_POWER = 0.08
 """Added to the score of a rule that matched last time, since a subject usually lasts a few turns."""
+FEW = 3
+"""So many rules may each be a side of one message. More than that are guesses."""
 LATEST_RESULTS = 3
 RULES_PER_RESULT = 2
 
@@ -24,7 +27,7 @@ RULES_PER_RESULT = 2
 @frozen(kw_only=True)
 class MatchingSettings:
     rules_per_turn: int = field(default=6, validator=validators.ge(1))
-    """The most rules that a message brings into the session's working set."""
+    """The most rules that a message brings into view."""
     likely_similarity: float = 0.3
     """From this similarity to a conversation's first message, the best rule is expected to match."""
     tool_result_similarity: float = 0.2
@@ -61,10 +64,12 @@ class RelevanceMatcher:
         nearest = max(ranked, key=lambda rule: rule.similarity)
         likely = self._likely(context, ranked)
         best, *others = (rule.id for rule in _close_to_best(ranked))
-        found = list(dict.fromkeys([best, *likely, *others[:2], nearest.id, *others]))
-        return Discovery(
-            tuple(dict.fromkeys(found[:limit] + await self._about_results(context, rules))), likely
-        )
+        for_message = list(dict.fromkeys([best, *likely, *others[:2], nearest.id, *others]))[:limit]
+        for_results = [await self._about(text, rules) for text in _latest_results(context)]
+        found = tuple(dict.fromkeys(chain(for_message, *for_results)))
+        staying = for_message if len(for_message) <= FEW else [best, *likely, nearest.id]
+        kept = {*staying, *(ids[0] for ids in for_results if ids)}
+        return Discovery(found, likely, long_shots=tuple(id for id in found if id not in kept))
 
     async def judge(self, case: MatchCase, models: Models) -> frozenset[str]:
         try:
@@ -86,12 +91,14 @@ class RelevanceMatcher:
         is_likely = context.earlier_messages(1) or best.similarity >= self._settings.likely_similarity
         return (best.id,) if is_likely else ()
 
-    async def _about_results(self, context: TurnContext, rules: Index) -> list[str]:
-        found, least = [], self._settings.tool_result_similarity
-        for text in dict.fromkeys(map(describe, context.tool_results[-LATEST_RESULTS:])):
-            ranked = await rules.rank(Query(text=text, limit=RULES_PER_RESULT, purpose="rules"))
-            found += [rule.id for rule in _close_to_best(ranked) if rule.similarity >= least]
-        return found
+    async def _about(self, result: str, rules: Index) -> list[str]:
+        ranked = await rules.rank(Query(text=result, limit=RULES_PER_RESULT, purpose="rules"))
+        least = self._settings.tool_result_similarity
+        return [rule.id for rule in _close_to_best(ranked) if rule.similarity >= least]
+
+
+def _latest_results(context: TurnContext) -> list[str]:
+    return list(dict.fromkeys(map(describe, context.tool_results[-LATEST_RESULTS:])))
 
 
 def _close_to_best(ranked: Sequence[Scored]) -> list[Scored]:

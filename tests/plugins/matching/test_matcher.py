@@ -63,6 +63,14 @@ async def test_a_vague_message_brings_in_more_up_to_the_limit(rules):
     assert len((await matcher(rules_per_turn=3).discover(context_after("I need help"), rules)).found) == 3
 
 
+async def test_those_beyond_the_best_few_are_long_shots(rules):
+    few, many = [
+        await matcher(rules_per_turn=n).discover(context_after("I need help"), rules) for n in (3, 4)
+    ]
+    assert not few.long_shots
+    assert many.long_shots and set(many.long_shots) <= set(many.found[1:]) - set(many.likely)
+
+
 async def test_a_subject_carries_on_through_a_bare_answer(rules):
     context = context_after("I've lost my card", "Shall I block it?", "yes please, thanks")
     assert (await matcher().discover(context, rules)).likely == ("lost",)
