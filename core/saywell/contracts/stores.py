@@ -133,7 +133,8 @@ class SessionStore(Protocol):
     async def get_catalogue(self, version: str) -> CatalogueArchive:
         """Or `NotFoundError`."""
 
-    async def add_usage(self, day: date, totals: Sequence[UsageTotal]) -> None: ...
+    async def add_usage(self, day: date, totals: Sequence[UsageTotal]) -> None:
+        """The one write that may be held back, for up to a second. This worker reads it at once."""
 
     async def get_usage(
         self, *, agent_id: str | None = None, since: date | None = None

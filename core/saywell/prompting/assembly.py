@@ -43,6 +43,8 @@ class PromptAssembler:
     def __init__(self, builder: PromptBuilder) -> None:
         self.builder = builder
         self._last: dict[str, tuple[int, str]] = {}
+        self._standing: dict[str, tuple[Section, BuiltSection]] = {}
+        """The prefix as it was last built, where no builder has to be asked again."""
         self.warnings: dict[str, str] = {}
 
     def assemble(self, sections: Sequence[Section]) -> Prompt:
@@ -52,8 +54,12 @@ class PromptAssembler:
         return Prompt(system, _parts(tail), built)
 
     def _build(self, section: Section) -> BuiltSection:
+        if (known := self._standing.get(section.name)) and known[0] == section:
+            return known[1]
         built = self.builder.add_section(section)
-        if built.builder:
+        if section.in_prefix and not built.builder:
+            self._standing[section.name] = section, built
+        elif built.builder:
             given = hash((section.template, *section.props.items()))
             last_given, last_answer = self._last.get(built.name, (None, None))
             if last_given == given and last_answer != built.template and built.name not in self.warnings:

@@ -11,7 +11,7 @@ from attrs import field, frozen
 Outcome = Literal["delivered", "gave_up", "failed", "handed_off"]
 Mode = Literal["agent", "staff"]
 EXCERPT = 20_000
-_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
 def now() -> datetime:

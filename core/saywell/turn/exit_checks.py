@@ -7,9 +7,8 @@ from attrs import evolve, frozen
 
 from saywell.contracts import ExitCheck
 from saywell.errors import PluginError
-from saywell.loading import BUILT_IN
 from saywell.records import AgentProfile, Example, Outgoing, Passage, Violation, joined
-from saywell.turn.tasks import bounded, describe
+from saywell.turn.tasks import bounded_unless_built_in, describe
 from saywell.workshop import Made
 
 GUARANTEES = ("exact_wording", "approved_only", "disclosures", "leftovers", "forbidden")
@@ -57,9 +56,7 @@ async def run_checks(checks: Checks, outgoing: Outgoing, *, continues: bool = Fa
 
 async def _ask(check: Made[ExitCheck], method: str, outgoing: Outgoing, expected: type) -> tuple[Any, ...]:
     try:
-        work = getattr(check.value, method)(outgoing)
-        # The built-in ones never wait, and run on every sentence, so they are spared a timer.
-        answer = tuple(await (work if check.source.plugin.distribution == BUILT_IN else bounded(work)))
+        answer = tuple(await bounded_unless_built_in(check, getattr(check.value, method)(outgoing)))
     except Exception as error:
         raise PluginError(f"The {check.source} raised {describe(error)}.") from error
     if not all(isinstance(item, expected) for item in answer):

@@ -21,7 +21,7 @@ from saywell.records import (
     digest,
 )
 from saywell.turn.prepare import tools_of
-from saywell.turn.tasks import bounded, describe
+from saywell.turn.tasks import bounded_unless_built_in, describe
 from saywell.turn.turn import Turn
 from saywell.workshop import Made
 
@@ -128,7 +128,9 @@ class FinishedTurn:
 
 async def _contained(component: Made[Any], method: str, argument: object) -> None:
     try:
-        await bounded(getattr(component.value, method)(argument), FINALIZER_TIMEOUT)
+        await bounded_unless_built_in(
+            component, getattr(component.value, method)(argument), FINALIZER_TIMEOUT
+        )
     except NotFoundError:
         pass  # The session was deleted meanwhile.
     except Exception as error:

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from saywell.contracts import MessageReviewer, Models, ToolReviewer
 from saywell.errors import ConfigurationError, ModelError, PluginError, PromptError, UnusableAnswerError
 from saywell.records import PASS, Example, MessageCase, ToolCase, Verdict, Violation
-from saywell.turn.tasks import bounded, describe
+from saywell.turn.tasks import bounded_unless_built_in, describe
 from saywell.workshop import Made, Workshop
 
 REVIEW_TIMEOUT = 600.0
@@ -115,7 +115,7 @@ async def _hear(
     reviewer: Made[Any], review: Callable[[Any, Models], Awaitable[Verdict]], case: object, models: Models
 ) -> Verdict:
     try:
-        verdict = await bounded(review(case, models), REVIEW_TIMEOUT)
+        verdict = await bounded_unless_built_in(reviewer, review(case, models), REVIEW_TIMEOUT)
     except UnusableAnswerError:
         return Verdict((NO_VERDICT,), "Try again.")
     except (ModelError, PromptError):

@@ -6,6 +6,9 @@ from pathlib import PurePath
 from traceback import extract_tb
 from typing import Any, TypeVar
 
+from saywell.loading import BUILT_IN
+from saywell.workshop import Made
+
 T = TypeVar("T")
 
 CALLBACK_TIMEOUT = 30.0
@@ -51,6 +54,13 @@ async def bounded(work: Awaitable[T], timeout: float = CALLBACK_TIMEOUT) -> T:
         if is_failure(error):
             raise RuntimeError("it was cancelled") from error
         raise
+
+
+def bounded_unless_built_in(
+    maker: Made[Any], work: Awaitable[T], timeout: float = CALLBACK_TIMEOUT
+) -> Awaitable[T]:
+    """A built-in waits only for models and the store, which have their own deadlines. Timers are not free."""
+    return work if maker.source.plugin.distribution == BUILT_IN else bounded(work, timeout)
 
 
 def describe(error: BaseException) -> str:

@@ -11,11 +11,17 @@ from saywell_plugins.providers.pool import Pool
 
 def openai_endpoint(config: ModelConfig, options: Options, pool: Pool) -> Endpoint:
     access = vendor_access(config, options, "OPENAI", "https://api.openai.com/v1")
-    return Endpoint(openai, openai.AsyncOpenAI, access, options, pool)
+    return Endpoint(openai, _Client, access, options, pool)
 
 
 def compatible_endpoint(config: ModelConfig, options: Options, pool: Pool) -> Endpoint:
     return Endpoint(openai, _Anonymous, own_access(config, options), options, pool)
+
+
+class _Client(openai.AsyncOpenAI):
+    def platform_headers(self) -> dict[str, str]:
+        """Describing this machine on every call would cost a tenth of its CPU."""
+        return {}
 
 
 class _Anonymous(openai.AsyncOpenAI):

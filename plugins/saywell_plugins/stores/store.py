@@ -23,6 +23,7 @@ from saywell.records import (
 from saywell_plugins.stores.database import Database
 from saywell_plugins.stores.packing import pack, unpack_event
 from saywell_plugins.stores.tables import catalogues, claims, customers, events, records, sessions, usage
+from saywell_plugins.stores.tally import Tally
 
 logger = logging.getLogger("saywell")
 
@@ -36,6 +37,7 @@ _SECONDS_BETWEEN_REBUILDS = 24 * 3600
 class SqlStore:
     def __init__(self, database: Database) -> None:
         self._db = database
+        self._tally = Tally(database)
         self._unindexed = 0
         self._indexing: asyncio.Task[None] | None = None
         self._needs_rebuild = False
@@ -45,6 +47,7 @@ class SqlStore:
         async with AsyncExitStack() as closing:
             closing.callback(self._db.waiters.wake_all)
             await self._db.open(closing)
+            closing.push_async_callback(self._tally.close)
             self._closing = closing.pop_all()
         return self
 
@@ -168,12 +171,12 @@ class SqlStore:
         return CatalogueArchive(version, tuple(responses), rules)
 
     async def add_usage(self, day: date, totals: Sequence[UsageTotal]) -> None:
-        if totals:
-            await self._db.change(usage.add, day, totals)
+        self._tally.add(day, totals)
 
     async def get_usage(
         self, *, agent_id: str | None = None, since: date | None = None
     ) -> Sequence[UsageTotal]:
+        await self._tally.write()
         return await self._db.read(usage.totals, agent_id, since)
 
     async def _index(self) -> None:

@@ -1,6 +1,7 @@
 """One namespace in memory, searched exactly."""
 
 from collections.abc import Sequence
+from math import sqrt
 
 import numpy as np
 from cachetools import LRUCache
@@ -11,6 +12,8 @@ from saywell_plugins.vector_stores.outline import DIRECTIONS, Outline
 
 WORTH_AN_OUTLINE = 3_000_000
 """Numbers to read, from which ruling some out first is the quicker way."""
+WORTH_A_PARTITION = 500
+"""Fewer cosines are sooner sorted whole."""
 SETTLED = 10
 """Large searches with no change between them. An outline would be wasted on a matrix that keeps changing."""
 
@@ -54,15 +57,17 @@ class Matrix:
         rows = np.arange(len(self._keys)) if among is None else self._rows_of(among)
         if limit <= 0 or not len(rows):
             return []
-        query, vectors = _unit(vector), self._vectors[: len(self._keys)]
+        query, vectors = vector / max(sqrt(vector.dot(vector)), 1e-30), self._vectors[: len(self._keys)]
         if limit < len(rows) and (outline := self._outline_for(len(rows))):
             rows = outline.contenders(vectors, query, rows, limit)
         # Unlike `@`, vecdot never wakes BLAS's threads, which would spin long after the search.
         is_few = len(rows) * 4 < len(vectors)
         cosines = np.vecdot(vectors[rows], query) if is_few else np.vecdot(vectors, query)[rows]
-        best = np.argpartition(-cosines, min(limit, len(rows)) - 1)[:limit]
-        best = best[np.argsort(-cosines[best], kind="stable")]
-        keys = [self._keys[row] for row in rows[best].tolist()]
+        if len(rows) > WORTH_A_PARTITION and limit < len(rows):
+            best = (-cosines).argpartition(limit - 1)[:limit]
+            rows, cosines = rows[best], cosines[best]
+        best = (-cosines).argsort()[:limit]
+        keys = map(self._keys.__getitem__, rows[best].tolist())
         return list(zip(keys, cosines[best].tolist(), strict=True))
 
     def _outline_for(self, rows: int) -> Outline | None:

@@ -108,4 +108,5 @@ async def test_every_record_is_indexed_once_whichever_worker_does_it(pair):
 async def test_usage_from_two_workers_is_all_counted(pair):
     totals = [UsageTotal(agent_id="a", route="react", model=m, calls=1, usage=Usage()) for m in "xy"]
     await asyncio.gather(*(pair[n % 2].add_usage(date.min, totals[:: 1 - n % 2 * 2]) for n in range(20)))
+    await pair[1].get_usage()
     assert [total.calls for total in await pair[0].get_usage()] == [20, 20]

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date
+from operator import attrgetter
 
 from saywell.records import Usage, UsageTotal
 from saywell_plugins.stores.connection import Connection, where
 
 _TOKENS = ("input_tokens", "cached_tokens", "cache_write_tokens", "output_tokens", "reasoning_tokens")
+_tokens_of = attrgetter(*_TOKENS)
 _COUNTS = ("calls", *_TOKENS)
 _ADD = (
     "INSERT INTO saywell_usage AS kept VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
@@ -17,11 +19,13 @@ _ADD = (
 _SUMS = ", ".join(f"CAST(SUM({count}) AS BIGINT)" for count in _COUNTS)
 
 
-def add(db: Connection, day: date, totals: Sequence[UsageTotal]) -> None:
+def add(db: Connection, totals: Sequence[tuple[date, UsageTotal]]) -> None:
+    rows = [
+        (day.isoformat(), *_key(total), total.calls, *_tokens_of(total.usage), total.cost)
+        for day, total in totals
+    ]
     # In one order, so that two workers cannot each hold a row that the other needs.
-    for total in sorted(totals, key=_key):
-        tokens = (getattr(total.usage, name) for name in _TOKENS)
-        db.run(_ADD, day.isoformat(), *_key(total), total.calls, *tokens, total.cost)
+    db.run_each(_ADD, sorted(rows, key=lambda row: row[:4]))
 
 
 def totals(db: Connection, agent_id: str | None, since: date | None) -> list[UsageTotal]:
