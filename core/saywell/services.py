@@ -1,5 +1,6 @@
 """The components that all of a server's agents share."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
@@ -8,6 +9,7 @@ from attrs import frozen
 from saywell import contracts
 from saywell.container import Container
 from saywell.errors import ConfigurationError
+from saywell.memory import give_back_freed_memory
 from saywell.models import Model, ModelChoice, ModelPool, RoutedEmbedder
 from saywell.prompting import PromptAssembler, PromptBuilder
 from saywell.records import Effort, Entry, FieldProvider, Route
@@ -96,4 +98,6 @@ class Services:
         self, collection: str, entries: Sequence[Entry], model: Model, route: Route
     ) -> contracts.Index:
         await model.opened()
-        return await self.selector.index(collection, entries, RoutedEmbedder(model, route), self.vectors)
+        index = await self.selector.index(collection, entries, RoutedEmbedder(model, route), self.vectors)
+        await asyncio.to_thread(give_back_freed_memory)
+        return index

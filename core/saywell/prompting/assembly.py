@@ -54,7 +54,7 @@ class PromptAssembler:
         return Prompt(system, _parts(tail), built)
 
     def _build(self, section: Section) -> BuiltSection:
-        if (known := self._standing.get(section.name)) and known[0] == section:
+        if (known := self._standing.get(section.name)) and known[0] is section:
             return known[1]
         built = self.builder.add_section(section)
         if section.in_prefix and not built.builder:

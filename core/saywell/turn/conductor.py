@@ -22,9 +22,9 @@ logger = logging.getLogger("saywell")
 
 T = TypeVar("T")
 
-CACHED_EVENTS = 30_000
+CACHED_EVENTS = 10_000
 """Of idle sessions, all together. Each session counts as ten more."""
-RECENT_REPORTS = 100
+RECENT_REPORTS = 50
 
 Answered = asyncio.Future[Reply | None]
 """Gives the reply, or None if that is to be had from the store only, as when another worker wrote it."""
@@ -89,7 +89,8 @@ class Conductor:
             return report
         version = record.catalogue_version
         if (catalogue := self._catalogues.get(version)) is None:
-            catalogue = self._catalogues[version] = (await self._store.get_catalogue(version)).restore()
+            archive = await self._store.get_catalogue(version)
+            catalogue = self._catalogues[version] = await asyncio.to_thread(archive.restore)
         record.catalogue = catalogue
         return record
 

@@ -14,7 +14,7 @@ from saywell_plugins.grounding.reading import Meaning, Reader
 from saywell_plugins.grounding.sources import Source
 
 _MOST_BYTES = 64 * 2**20
-_MOST_INDEXES = 4_096
+_MOST_INDEXES = 1_024
 _RECENT_MESSAGES = 6
 
 

@@ -1,10 +1,7 @@
 """Running an ONNX sentence encoder."""
 
-import ctypes
 import os
 import re
-import sys
-from collections.abc import Sequence
 from hashlib import file_digest
 from threading import Lock
 from typing import Any, Literal
@@ -43,7 +40,7 @@ class Encoder:
             self.fingerprint = digest(*(file_digest(f, "sha256").digest() for f in (network, tokenizer)))
 
     def encode(self, text: str, pooling: Literal["mean", "first"]) -> Floats:
-        windows = [self._run([ids])[0] for ids in self._windows(text)]
+        windows = [self._run(ids) for ids in self._windows(text)]
         vector = sum(_words(tokens).sum(axis=0) if pooling == "mean" else tokens[0] for tokens in windows)
         return _unit(vector)
 
@@ -51,10 +48,9 @@ class Encoder:
         """The tokens from which to estimate it."""
         return set(_words(self._tokens(_FIGURES.sub(" ", text))))
 
-    def _read_alone(self, tokens: Sequence[int]) -> Floats:
+    def _read_alone(self, token: int) -> Floats:
         markers = self._tokens("")
-        outputs = self._run([[*markers[:-1], token, *markers[-1:]] for token in tokens])
-        return _unit(np.array([_words(output)[0] for output in outputs]))
+        return _unit(_words(self._run([*markers[:-1], token, *markers[-1:]]))[0])
 
     def _tokens(self, text: str) -> list[int]:
         if len(text) > MAX_CHARACTERS:
@@ -70,12 +66,12 @@ class Encoder:
         parts = np.array_split(body, -(-len(body) // (WINDOW - 2)))
         return [[opening, *part, closing] for part in parts]
 
-    def _run(self, texts: list[list[int]]) -> Any:
-        """For each of some texts of one length, a vector for each token."""
-        ids = np.array(texts, dtype=np.int64)
+    def _run(self, tokens: list[int]) -> Any:
+        """A vector for each token."""
+        ids = np.array([tokens], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         (output,) = self._session.run([self._output], {name: inputs[name] for name in self._inputs})
-        return output.reshape(len(ids), -1, output.shape[-1])
+        return output.reshape(-1, output.shape[-1])
 
 
 def _words(tokens: Any) -> Any:
@@ -95,15 +91,12 @@ def _version(files: ModelFiles) -> object:
 def load(files: ModelFiles) -> Encoder:
     """An encoder never changes, so all the servers of a process share it."""
     try:
-        encoder = Encoder(files)
+        return Encoder(files)
     except Exception as error:
         raise ModelError(
             f"{files.network} could not be run as a sentence encoder ({error}): if the model's files are "
             "damaged, delete them and fetch them again."
         ) from error
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)  # glibc would keep the working memory of loading, which is half the model's size again
-    return encoder
 
 
 def _open_session(files: ModelFiles) -> Any:

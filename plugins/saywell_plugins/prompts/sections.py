@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -22,10 +22,10 @@ def templates() -> Mapping[str, str]:
     }
 
 
-def fixed(name: str, /, **props: str) -> Iterator[Section]:
+@lru_cache(maxsize=256)
+def fixed(name: str, /, **props: str) -> tuple[Section, ...]:
     """A section of the cacheable prefix, unless a prop is empty and it would say nothing."""
-    if all(props.values()):
-        yield Section(name, templates()[name], props, in_prefix=True)
+    return (Section(name, templates()[name], props, in_prefix=True),) if all(props.values()) else ()
 
 
 def live(name: str, /, **props: str) -> Iterator[Section]:

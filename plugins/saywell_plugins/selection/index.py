@@ -1,6 +1,7 @@
 """Answering a query: the vector store finds the candidates, and the scorer puts them in order."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from attrs import Factory, frozen
@@ -9,8 +10,9 @@ from cachetools import LRUCache
 from saywell import StoreError
 from saywell.contracts import Embedder, VectorStore
 from saywell.records import Query, Scored
-from saywell_plugins.selection.probe import Probe, Prober, wording_of
+from saywell_plugins.selection.probe import Probe, Prober
 from saywell_plugins.selection.scoring import FOR_OTHERS, FOR_RULES, PLAIN_DRAFT, Scorer
+from saywell_plugins.selection.texts import key_of
 
 SPARE_CANDIDATES = 30
 """Fetched beyond the limit, since the store's order is only roughly the scorer's."""
@@ -23,11 +25,25 @@ class EmptyIndex:
         return ()
 
 
+class Tiers:
+    """Sets of keys in the store. It is given the same ones again and again, so it can remember its work."""
+
+    def __init__(self, keys_by_id: Mapping[str, str]) -> None:
+        @lru_cache(maxsize=16)
+        def eligible(excluded: frozenset[str]) -> frozenset[str]:
+            return frozenset(key for id, key in keys_by_id.items() if id not in excluded)
+
+        @lru_cache(maxsize=16)
+        def preferred(ids: frozenset[str], excluded: frozenset[str]) -> frozenset[str]:
+            return frozenset(keys_by_id[id] for id in ids - excluded if id in keys_by_id)
+
+        self.eligible, self.preferred = eligible, preferred
+
+
 @frozen(kw_only=True, eq=False)
 class RelevanceIndex:
     ids: Sequence[str]
-    keys: Mapping[str, str]
-    """Each entry's key in the store, by id."""
+    tiers: Tiers
     rows: Mapping[str, int]
     """Each entry's place in `ids` and in the scorer, by key."""
     scorer: Scorer
@@ -39,30 +55,29 @@ class RelevanceIndex:
     """The namespace that holds the mean of each entry's texts."""
     own_texts: str
     """The namespace that holds each entry's own text, without its signals."""
-    _eligible: LRUCache[frozenset[str], frozenset[str]] = Factory(lambda: LRUCache(maxsize=16))
-    _preferred: LRUCache[tuple[frozenset[str], frozenset[str]], frozenset[str]] = Factory(
-        lambda: LRUCache(maxsize=16)
-    )
-    _answers: LRUCache[object, Sequence[Scored]] = Factory(lambda: LRUCache(maxsize=256))
+    _answers: LRUCache[object, Sequence[Scored]] = Factory(lambda: LRUCache(maxsize=64))
     """A turn asks the same again after its tools have run."""
 
     async def rank(self, query: Query) -> Sequence[Scored]:
-        key = wording_of(query), query.purpose, query.limit, query.preferred, query.excluded
+        # A hash, so that no cache holds a customer's words.
+        said = key_of(query.text, *(f"{message.source}:{message.text}" for message in query.earlier))
+        key = said, query.purpose, query.limit, query.preferred, query.excluded
         if (answer := self._answers.get(key)) is None:
-            answer = self._answers[key] = await self._answer(query)
+            answer = self._answers[key] = await self._answer(query, said)
         return answer
 
-    async def _answer(self, query: Query) -> Sequence[Scored]:
-        if query.limit <= 0 or not self._tiers(query)[0]:
+    async def _answer(self, query: Query, said: str) -> Sequence[Scored]:
+        if query.limit <= 0 or not self.tiers.eligible(query.excluded):
             return ()
-        probe = await self.prober.probe(query, self.embedder, self.estimates)
+        probe = await self.prober.probe(query, said, self.embedder, self.estimates)
         ranking, best_fit = await self._ranking(query, probe)
         if probe.is_rough and _needs_reading_in_full(query, probe, best_fit):
-            ranking, _ = await self._ranking(query, await self.prober.probe(query, self.embedder))
+            ranking, _ = await self._ranking(query, await self.prober.probe(query, said, self.embedder))
         return ranking
 
     async def _ranking(self, query: Query, probe: Probe) -> tuple[Sequence[Scored], float]:
-        eligible, preferred = self._tiers(query)
+        eligible = self.tiers.eligible(query.excluded)
+        preferred = self.tiers.preferred(query.preferred, query.excluded)
         is_draft = query.purpose == "reviewer"
 
         async def nearest(limit: int, among: frozenset[str]) -> list[str]:
@@ -81,26 +96,12 @@ class RelevanceIndex:
         if is_draft:
             marks = self.scorer.for_draft(rows, probe)
         else:
-            marks = self.scorer.for_message(
-                rows, probe, FOR_RULES if query.purpose == "rules" else FOR_OTHERS
-            )
+            context = FOR_RULES if query.purpose == "rules" else FOR_OTHERS
+            marks = self.scorer.for_message(rows, probe, context)
         order = np.lexsort((rows, -marks.scores, np.arange(len(rows)) >= first_tier))[: query.limit]
         ids = [self.ids[row] for row in rows[order].tolist()]
         hits = map(Scored, ids, marks.scores[order].tolist(), marks.similarities[order].tolist())
         return tuple(hits), marks.best_fit
-
-    def _tiers(self, query: Query) -> tuple[frozenset[str], frozenset[str]]:
-        """The keys of the eligible entries, and of the preferred among them.
-
-        The store is given the same sets again and again, so that it too can remember its work on them.
-        """
-        if (eligible := self._eligible.get(query.excluded)) is None:
-            eligible = frozenset(key for id, key in self.keys.items() if id not in query.excluded)
-            self._eligible[query.excluded] = eligible
-        if (preferred := self._preferred.get((query.preferred, query.excluded))) is None:
-            preferred = frozenset(self.keys[id] for id in query.preferred - query.excluded if id in self.keys)
-            self._preferred[query.preferred, query.excluded] = preferred
-        return eligible, preferred
 
 
 def _needs_reading_in_full(query: Query, probe: Probe, best_fit: float) -> bool:

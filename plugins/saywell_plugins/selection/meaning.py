@@ -46,10 +46,15 @@ class Meaning:
 
     def of(self, entries: Rows) -> "Candidates":
         counts = self.counts[entries]
-        starts = starts_of(counts)
-        texts = np.repeat(self.starts[entries] - starts, counts) + np.arange(counts.sum())
+        ends = counts.cumsum()
+        starts = ends - counts
+        texts = (self.starts[entries] - starts).repeat(counts) + np.arange(ends[-1])
         return Candidates(
-            self.origin, self.vectors[texts], starts, self.text_lengths[texts], self.entry_lengths[entries]
+            self.origin,
+            self.vectors.take(texts, 0),
+            starts,
+            self.text_lengths[texts],
+            self.entry_lengths[entries],
         )
 
     def direction(self, query: Floats) -> Floats:
@@ -97,6 +102,8 @@ class Candidates:
 
     def closeness(self, direction: Floats) -> Floats:
         cosines = self._fitted_cosines(direction)
+        if len(cosines) == len(self.starts):  # no signals, so an entry's one text is its mean and its best
+            return cosines
         mean = np.add.reduceat(cosines, self.starts) / self.entry_lengths
         return np.asarray((1 - BEST_TEXT) * mean + BEST_TEXT * np.maximum.reduceat(cosines, self.starts))
 

@@ -9,7 +9,6 @@ from saywell.records import Query
 from saywell_plugins.selection.arrays import Floats, Rows, unit
 from saywell_plugins.selection.embedding import RecentVectors
 from saywell_plugins.selection.spelling import runs_in
-from saywell_plugins.selection.texts import key_of
 
 EARLIER = np.array([1.0, 1.0, 0.5, 0.5], dtype=np.float32)
 """The weights of earlier messages among themselves, from the latest back."""
@@ -35,9 +34,11 @@ class Prober:
         self._vectors = RecentVectors()
         self._latest: LRUCache[object, Probe] = LRUCache(maxsize=64)
 
-    async def probe(self, query: Query, embedder: Embedder, estimates: Embedder | None = None) -> Probe:
-        """With `estimates`, only what the customer wrote goes to the embedder."""
-        key = wording_of(query), query.purpose == "reviewer", (estimates or embedder).identity
+    async def probe(
+        self, query: Query, said: str, embedder: Embedder, estimates: Embedder | None = None
+    ) -> Probe:
+        """`said` identifies the query's texts. With `estimates`, only the customer's go to the embedder."""
+        key = said, query.purpose == "reviewer", (estimates or embedder).identity
         if (probe := self._latest.get(key)) is None:
             probe = self._latest[key] = await self._make(query, embedder, estimates)
         return probe
@@ -58,11 +59,6 @@ class Prober:
         context = unit(np.dot(EARLIER[: len(before)], before)) if before else None
         blended = own if context is None or is_draft else unit(own + context * 0.5)
         return Probe(runs_in(texts[0]), own, context, blended, is_rough=bool(rough))
-
-
-def wording_of(query: Query) -> str:
-    """Stands for all that was said, so that no cache holds a customer's words."""
-    return key_of(query.text, *(f"{message.source}:{message.text}" for message in query.earlier))
 
 
 def _gist(text: str) -> str:

@@ -12,7 +12,7 @@ from saywell.contracts import Embedder, Index, Vector, VectorStore
 from saywell.records import Entry
 from saywell_plugins.selection.arrays import ENTRIES_AT_ONCE
 from saywell_plugins.selection.embedding import Estimates, kept_vectors
-from saywell_plugins.selection.index import EmptyIndex, RelevanceIndex
+from saywell_plugins.selection.index import EmptyIndex, RelevanceIndex, Tiers
 from saywell_plugins.selection.probe import Prober
 from saywell_plugins.selection.scoring import Scorer
 from saywell_plugins.selection.texts import key_of, texts_of
@@ -37,7 +37,7 @@ class RelevanceSelector:
             await _keep(vectors, own_texts, contents.rows, scorer.meaning.own_text)
         return RelevanceIndex(
             ids=list(contents.keys),
-            keys=contents.keys,
+            tiers=Tiers(contents.keys),
             rows=contents.rows,
             scorer=scorer,
             embedder=embedder,

@@ -36,7 +36,9 @@ class Spelling:
 
     def closeness(self, entries: Rows, runs: Rows) -> Floats:
         sketch = unit(self._sums(runs % SKETCH, runs, SKETCH))
-        return np.asarray(np.vecdot(self._sketches[entries], sketch) / self._lengths[entries])
+        return np.asarray(
+            np.vecdot(self._sketches.take(entries, 0).astype(np.float32), sketch) / self._lengths[entries]
+        )
 
     def _sketch(self, texts: Sequence[str]) -> Floats:
         owners, runs = _runs(texts)

@@ -72,6 +72,7 @@ class SqliteConnection(Connection):
                 PRAGMA secure_delete = ON;
                 PRAGMA synchronous = FULL;
                 PRAGMA fullfsync = ON;  -- on macOS an ordinary flush stops at the disk's cache
+                PRAGMA cache_size = -512;  -- KiB: the system caches the file too
                 PRAGMA journal_size_limit = 16777216;
                 """
             )
