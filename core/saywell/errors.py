@@ -33,10 +33,16 @@ class NotFoundError(SaywellError, LookupError):
 
 
 class ModelError(SaywellError):
-    """A model gave no complete answer. `transient` says that the same request may work if sent again."""
+    """A model gave no complete answer. `transient` says that the same request may work if sent again.
 
-    def __init__(self, message: str, *, transient: bool = False, retry_after: float | None = None) -> None:
+    `quote` is the part of the message that the server wrote. It may repeat the prompt, so logs leave it out.
+    """
+
+    def __init__(
+        self, message: str, *, transient: bool = False, retry_after: float | None = None, quote: str = ""
+    ) -> None:
         super().__init__(message)
+        self.quote = quote
         self.transient = transient
         self.retry_after = retry_after
 

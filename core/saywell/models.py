@@ -57,14 +57,21 @@ class Model:
             async with asyncio.timeout(self.config.timeout):
                 return await self._with_retries(route, attempt, may_retry)
         except TimeoutError:
-            problem = f"no answer within {self.config.timeout:g} s; check the server, or raise the timeout."
-            kind = ModelError
+            late = f"no answer within {self.config.timeout:g} s; check the server, or raise the timeout."
+            failure: SaywellError = ModelError(late)
+        except SaywellError as error:
+            failure = error
         except Exception as error:
-            problem = str(error) if isinstance(error, SaywellError) else f"{type(error).__name__}: {error}"
-            kind = UnusableAnswerError if isinstance(error, UnusableAnswerError) else ModelError
-        if self.config.api_key and len(self.config.api_key) > 7:
-            problem = problem.replace(self.config.api_key, "[key]")
-        raise kind(f"{self.config.model} failed on the route {route}: {problem}")
+            failure = ModelError(f"{type(error).__name__}: {error}", quote=str(error))
+        kind = UnusableAnswerError if isinstance(failure, UnusableAnswerError) else ModelError
+        raise kind(
+            f"{self.config.model} failed on the route {route}: {self._without_key(str(failure))}",
+            quote=self._without_key(failure.quote) if isinstance(failure, ModelError) else "",
+        )
+
+    def _without_key(self, text: str) -> str:
+        key = self.config.api_key
+        return text.replace(key, "[key]") if key and len(key) > 7 else text
 
     async def _with_retries(
         self, route: Route, attempt: Callable[[Any], Awaitable[T]], may_retry: Callable[[], bool]

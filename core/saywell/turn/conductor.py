@@ -15,7 +15,7 @@ from saywell.records import Catalogue, Reply, SessionInfo, TurnReport
 from saywell.turn.finalize import FinishedTurn
 from saywell.turn.journal import Journal
 from saywell.turn.runtime import Runtime
-from saywell.turn.tasks import describe
+from saywell.turn.tasks import for_logs
 from saywell.turn.turn import Turn
 
 logger = logging.getLogger("saywell")
@@ -134,8 +134,7 @@ class Conductor:
         except Exception as error:
             failure = error
             if not isinstance(error, NotFoundError):
-                problem = error if isinstance(error, SaywellError) else describe(error)
-                logger.error("Session %s is still unanswered: %s", session_id, problem)
+                logger.error("Session %s is still unanswered: %s", session_id, for_logs(error))
         finally:
             del self._runs[session_id]
             for answered in (answered for _, answered in run.waiters if not answered.done()):

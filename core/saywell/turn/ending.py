@@ -24,7 +24,7 @@ from saywell.turn.matching import Matching
 from saywell.turn.owed import Owed
 from saywell.turn.prepare import Preparer
 from saywell.turn.runtime import Runtime
-from saywell.turn.tasks import bounded, describe
+from saywell.turn.tasks import bounded, describe, for_logs
 
 logger = logging.getLogger("saywell")
 
@@ -55,11 +55,11 @@ class Ending:
     async def give_up(self, error: BaseException, context: TurnContext) -> Reply:
         report = self.desk.report
         outcome: Outcome = "gave_up" if isinstance(error, GaveUp) else "failed"
-        summary = str(error) if isinstance(error, SaywellError) else f"Unexpected {describe(error)}."
+        summary = str(error) if isinstance(error, SaywellError) else for_logs(error)
         cause = error.__cause__ if isinstance(error, SaywellError) else error
         report.error = f"{summary} ({cause})" if cause and str(cause) else summary
         level = logging.WARNING if outcome == "gave_up" else logging.ERROR
-        logger.log(level, "Turn %s %s: %s", report.turn_id, outcome.replace("_", " "), summary)
+        logger.log(level, "Turn %s %s: %s", report.turn_id, outcome.replace("_", " "), for_logs(error))
         self.journal.check()
 
         owed = await self.preparer.owed(context, self.matching.ruling, self.journal.state.said)

@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from saywell.contracts import Models, SessionStore
-from saywell.errors import NotFoundError, SaywellError
+from saywell.errors import NotFoundError
 from saywell.records import (
     Brief,
     Effort,
@@ -21,7 +21,7 @@ from saywell.records import (
     digest,
 )
 from saywell.turn.prepare import tools_of
-from saywell.turn.tasks import bounded_unless_built_in, describe
+from saywell.turn.tasks import bounded_unless_built_in, for_logs
 from saywell.turn.turn import Turn
 from saywell.workshop import Made
 
@@ -134,8 +134,4 @@ async def _contained(component: Made[Any], method: str, argument: object) -> Non
     except NotFoundError:
         pass  # The session was deleted meanwhile.
     except Exception as error:
-        logger.error(
-            "The %s failed: %s",
-            component.source,
-            error if isinstance(error, SaywellError) else describe(error),
-        )
+        logger.error("The %s failed: %s", component.source, for_logs(error))

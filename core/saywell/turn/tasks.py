@@ -6,6 +6,7 @@ from pathlib import PurePath
 from traceback import extract_tb
 from typing import Any, TypeVar
 
+from saywell.errors import ModelError, SaywellError
 from saywell.loading import BUILT_IN
 from saywell.workshop import Made
 
@@ -68,3 +69,10 @@ def describe(error: BaseException) -> str:
     frames = extract_tb(error.__traceback__)
     place = f" at {PurePath(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
     return f"{type(error).__name__}{place}"
+
+
+def for_logs(error: BaseException) -> str:
+    """Saywell's own words on an error, and nobody else's."""
+    if isinstance(error, ModelError) and error.quote:
+        return str(error).replace(error.quote, "[left out]")
+    return str(error) if isinstance(error, SaywellError) else f"Unexpected {describe(error)}."

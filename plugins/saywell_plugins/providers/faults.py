@@ -44,29 +44,23 @@ class Faults:
         answered = f"{self.access.origin} answered {status}"
         if status == 401:  # servers quote the key here, in part or whole
             return ModelError(f"{answered}, refusing the key: set {self.access.key_source} to a valid one.")
-        answered += self._quote(body)
-        if status == 402 or "insufficient_quota" in _kind(body):
-            return ModelError(f"{answered}: add credit to the account.")
-        if status == 403:
-            return ModelError(f"{answered}: check that {self.access.key_source} may use {model!r}.")
-        if status == 404:
-            return ModelError(f"{answered}: check that it has the model {model!r}, and base_url's path.")
-        if status < 400:
-            return ModelError(f"{answered}, a redirect: set base_url to the final address.")
-        if status < 500 and status not in (408, 409, 429):
-            return ModelError(f"{answered}: check that {model!r} supports the request and its options.")
-        fix = (
-            "lower rate_limit or raise the account's limit"
-            if status == 429
-            else "try again or add a fallback"
+        quote, is_spent = self._quote(body), status == 402 or "insufficient_quota" in _kind(body)
+        transient = not is_spent and (status >= 500 or status in (408, 409, 429))
+        fix = "add credit to the account" if is_spent else self._fix(status, model)
+        return ModelError(
+            f"{answered}{_aside(quote)}: {fix}.",
+            transient=transient,
+            retry_after=_retry_after(headers) if transient else None,
+            quote=quote,
         )
-        return ModelError(f"{answered}: {fix}.", transient=True, retry_after=_retry_after(headers))
 
     def reported(self, error: object) -> ModelError:
         """An error that came in place of an answer, after the status 200."""
+        quote = self._quote(error)
         return ModelError(
-            f"{self.access.origin} reported an error{self._quote(error)}: try again or add a fallback.",
+            f"{self.access.origin} reported an error{_aside(quote)}: try again or add a fallback.",
             transient=not _LASTING.search(_kind(error)),
+            quote=quote,
         )
 
     def unfinished(self, reason: object) -> UnusableAnswerError:
@@ -79,8 +73,21 @@ class Faults:
         if reason in ("refusal", "content_filter"):
             return UnusableAnswerError("The model refused to answer: add a fallback if it recurs.")
         return UnusableAnswerError(
-            f"The model stopped without finishing{self._quote(reason)}: add a fallback if it recurs."
+            f"The model stopped without finishing{_aside(self._quote(reason))}: add a fallback if it recurs."
         )
+
+    def _fix(self, status: int, model: str) -> str:
+        if status == 403:
+            return f"check that {self.access.key_source} may use {model!r}"
+        if status == 404:
+            return f"check that it has the model {model!r}, and base_url's path"
+        if status == 429:
+            return "lower rate_limit or raise the account's limit"
+        if status < 400:
+            return "that is a redirect, so set base_url to the final address"
+        if status < 500 and status not in (408, 409):
+            return f"check that {model!r} supports the request and its options"
+        return "try again or add a fallback"
 
     def _quote(self, body: object) -> str:
         error = _unwrapped(body)
@@ -88,7 +95,11 @@ class Faults:
         if not isinstance(said, str) or said.lstrip().startswith("<"):  # a proxy's HTML page
             return ""
         said = shorten(self.access.redact(said)[:1000], 300, placeholder=" ...").rstrip(".")
-        return f" ({said!r})" if said else ""
+        return repr(said) if said else ""
+
+
+def _aside(quote: str) -> str:
+    return f" ({quote})" if quote else ""
 
 
 def _unwrapped(body: object) -> object:

@@ -175,3 +175,11 @@ async def test_a_bad_setting_is_refused_before_any_call(open_model, config, says
     with pytest.raises((ConfigurationError, InvalidInputError), match=says) as caught:
         await open_model(config)
     assert "secret" not in str(caught.value)
+
+
+async def test_a_servers_words_reach_the_report_but_not_the_log(wire, open_agent, provider, caplog):
+    wire.script(Answer(fault=400, message="Bad input: my card is 4111"))
+    agent = await open_agent(wire.config(provider))
+    reply = await (await agent.create_session()).send("my card is 4111")
+    assert "Bad input: my card is 4111" in reply.error
+    assert "answered 400" in caplog.text and "Bad input" not in caplog.text

@@ -52,9 +52,14 @@ class Connected:
         if error.code == 401 or "API_KEY_INVALID" in details:
             return ModelError(f"Gemini refused the key: set {KEY_VARIABLE} or api_key to a valid one.")
         said = shorten(str(error.message or error.status).replace(self._key, "[hidden]")[:1000], 300)
-        answered = f"Gemini answered {error.code} ({said.rstrip('.')!r})"
+        quote = repr(said.rstrip("."))
+        answered = f"Gemini answered {error.code} ({quote})"
         if error.code in (408, 429) or (error.code or 500) >= 500:
             delay = re.search(r"'retryDelay': '(\d+(?:\.\d+)?)s'", details)
             wait = float(delay[1]) if delay else None
-            return ModelError(f"{answered}: try again or add a fallback.", transient=True, retry_after=wait)
-        return ModelError(f"{answered}: check that the model {model!r} exists and that the key may use it.")
+            return ModelError(
+                f"{answered}: try again or add a fallback.", transient=True, retry_after=wait, quote=quote
+            )
+        return ModelError(
+            f"{answered}: check that the model {model!r} exists and that the key may use it.", quote=quote
+        )
