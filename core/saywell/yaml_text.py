@@ -54,10 +54,13 @@ class YamlNode:
         return None if self.is_null else self.value
 
 
-def parse_yaml(text: str, file: str, *, max_size: int = 10_000_000) -> list[YamlNode]:
-    """The documents that are not empty, or `InvalidInputError`. `max_size` counts aliases as written out."""
+def parse_yaml(text: str, file: str, *, max_size: int = 10_000_000, is_prose: bool = False) -> list[YamlNode]:
+    """The documents that are not empty, or `InvalidInputError`. `max_size` counts aliases as written out.
+
+    In prose, a `#word` after unquoted text is never taken for a comment.
+    """
     try:
-        return [root for root in _Builder(text, file, max_size).roots() if not root.is_null]
+        return [root for root in _Builder(text, file, max_size, is_prose).roots() if not root.is_null]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         # The line is not quoted, since it may hold a password.
@@ -87,8 +90,8 @@ def dump_yaml(data: object, *, quoted: Container[str] = ()) -> str:
 
 
 class _Builder:
-    def __init__(self, text: str, file: str, max_size: int) -> None:
-        self._file, self._max_size = file, max_size
+    def __init__(self, text: str, file: str, max_size: int, is_prose: bool) -> None:
+        self._file, self._max_size, self._is_prose = file, max_size, is_prose
         # The parser counts a last line that has no line break as if it had one.
         self._lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text + "\n")
         self._events = yaml.parse(text, _PARSER)
@@ -132,7 +135,7 @@ class _Builder:
                 event.value, self._file, line, "block" if event.style in "|>" else "quoted", fault
             )
         after = _AFTER_HASH.match(self._lines[event.end_mark.line], event.end_mark.column)
-        if after and _is_cut_short(event.value, after[1]):
+        if after and (self._is_prose or _is_cut_short(event.value, after[1])):
             fault = "YAML drops what follows #; quote the text, or put a space after a comment's #."
         return YamlNode(event.value, self._file, line, "plain", fault)
 

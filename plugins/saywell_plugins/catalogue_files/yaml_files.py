@@ -37,7 +37,7 @@ def write(entries: Sequence[Entry]) -> bytes:
 
 
 def documents(path: Path, encoding: str = "utf-8") -> list[YamlNode]:
-    return parse_yaml(read_text(path, encoding), path.name, max_size=2 * MAX_BYTES)
+    return parse_yaml(read_text(path, encoding), path.name, max_size=2 * MAX_BYTES, is_prose=True)
 
 
 def _items(root: YamlNode, findings: Findings) -> Iterator[YamlNode]:

@@ -44,6 +44,7 @@ async def test_once_there_are_statuses_an_entry_needs_one(load):
         ("- template: {{ eta }}", "key 'template': YAML reads a leading {{"),
         ("- template: {{ eta }} it is", "put quotes around"),
         ("- template: Café order #123 is late", "YAML drops what follows #"),
+        ("- template: use #promo", "YAML drops what follows #"),
         ("- template: !Hola amigo", "as a tag"),
         ("- template: *Terms", "nothing above is called *Terms"),
         ("- template: [a, b]", "this is a list"),
@@ -57,7 +58,7 @@ async def test_once_there_are_statuses_an_entry_needs_one(load):
         ("[" * 130, "nested more than 120 deep"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "aliases"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 async def test_refusals(refusal, text, message):
     assert message in await refusal(text, "yaml")

@@ -5,12 +5,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from saywell import InvalidInputError
+from saywell.plugin import YamlNode, parse_yaml
 
 MAX_BYTES = 50_000_000
-MAX_VALUES = 2_000_000
 
 
 def read_text(path: Path) -> str:
@@ -44,24 +42,16 @@ def json_mentions(path: Path, pattern: str) -> bool:
 
 def read_yaml(path: Path) -> Any:
     """Every scalar stays text, so that a response of `Yes` is not a boolean."""
-    try:
-        data = yaml.load(read_text(path), yaml.BaseLoader)
-        if _count(data, {}) > MAX_VALUES:
-            raise InvalidInputError(f"{path.name} has more than {MAX_VALUES:,} values, counting aliases.")
-    except yaml.YAMLError as error:
-        raise InvalidInputError(f"{path.name} is not YAML: {' '.join(str(error).split())}") from None
-    except RecursionError:
-        raise InvalidInputError(f"{path.name} is nested too deeply to read.") from None
-    return data
+    documents = parse_yaml(read_text(path), path.name, max_size=2 * MAX_BYTES)
+    if len(documents) > 1:
+        raise InvalidInputError(f"{path.name} holds several YAML documents; put each in a file of its own.")
+    return _as_typed(documents[0]) if documents else None
 
 
-def _count(data: Any, counted: dict[int, int]) -> int:
-    if isinstance(data, str):
-        return 1 + len(data) // 100
-    if id(data) not in counted:
-        children = data.values() if isinstance(data, dict) else data or ()
-        counted[id(data)] = 1 + sum(_count(child, counted) for child in children)
-    return counted[id(data)]
+def _as_typed(node: YamlNode) -> Any:
+    if isinstance(node.value, dict):
+        return {key: _as_typed(inner) for key, inner in node.value.items()}
+    return node.value if isinstance(node.value, str) else [_as_typed(inner) for inner in node.value]
 
 
 def mappings(data: Any) -> list[dict[str, Any]]:
