@@ -99,7 +99,7 @@ class Authoring:
         editor.remove_response(id_of(response))
 
     async def load_responses(
-        self, path: str | PathLike[str], *, reader: str | None = None, **options: Any
+        self, /, path: str | PathLike[str], *, reader: str | None = None, **options: Any
     ) -> Imported:
         """Load a file, all or nothing, in place of whatever the same file gave before."""
         file, workshop = Path(path), self._runtime.services.workshop

@@ -126,6 +126,8 @@ def _parts(value: Any) -> dict[str, Any] | list[Any] | None:
 
 
 def _describe(error: BaseException, cls: type | None) -> str:
+    if isinstance(error, AttributeError) and error.name in ("keys", "items"):
+        error = _wrong(error.obj, "a mapping")
     return str(error).rstrip(".") if isinstance(error, ValueError) else format_exception(error, cls)
 
 

@@ -45,6 +45,10 @@ class Server:
         self._data_dir = None if options.get("store") == "memory" and home is None else self.home
         self._options = options
         self._retention = None if retention is None else _age(retention)
+        if retention == timedelta(0):
+            raise ConfigurationError(
+                "A retention of 0 would delete every session; to keep all, leave it out."
+            )
         self._running: tuple[Services, Conductor] | None = None
         self._stack = AsyncExitStack()
         self._runtimes: dict[str, Runtime] = {}

@@ -10,6 +10,7 @@ import pytest
 
 import saywell as p
 from saywell.plugin import plain, structure
+from saywell.records import ModelCall
 
 Size = StrEnum("Size", "small large")
 Colour = Enum("Colour", {"RED": "red"})
@@ -78,3 +79,8 @@ def test_data_that_holds_itself_is_refused():
     circle.append(circle)
     with pytest.raises(p.InvalidInputError, match="nested more than 100"):
         plain(circle)
+
+
+def test_text_in_place_of_a_record_is_named():
+    with pytest.raises(p.InvalidInputError, match="usage: expected a mapping, not str"):
+        structure({"route": "react", "provider": "x", "started": 0, "usage": "many"}, ModelCall, "A call")

@@ -1,6 +1,7 @@
 import asyncio
 import re
 from copy import copy
+from datetime import timedelta
 
 import pytest
 
@@ -275,3 +276,8 @@ async def test_a_variable_gives_back_what_was_set_for_that_customer(open_server)
     jo, sam = await server.create_customer("Jo"), await server.create_customer("Sam")
     await plan.set_value(jo, "gold")
     assert (await plan.get_value(jo), await plan.get_value(sam)) == ("gold", None)
+
+
+def test_a_retention_of_nothing_is_refused():
+    with pytest.raises(p.ConfigurationError, match="would delete every session"):
+        p.Server(retention=timedelta(0))

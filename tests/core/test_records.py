@@ -128,7 +128,7 @@ async def test_an_erased_customer_is_in_no_file_report_or_log(open_server, tmp_p
     assert (await server.get_report(other.report.turn_id)).text == "Kept."
 
 
-@pytest.mark.parametrize(("retention", "kept"), [(timedelta(days=1), 1), (timedelta(0), 0)])
+@pytest.mark.parametrize(("retention", "kept"), [(timedelta(days=1), 1), (timedelta.resolution, 0)])
 async def test_retention_deletes_sessions_by_age(open_server, tmp_path, retention, kept):
     store = f"sqlite:///{tmp_path}/chats.db"
     server = await open_server(ScriptedModel(["Hi."]), store=store)

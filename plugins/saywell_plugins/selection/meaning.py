@@ -62,7 +62,7 @@ class Meaning:
         moved = query - self.origin
         # Unlike `@`, vecdot never wakes BLAS's threads, which would spin long after the query.
         direction = moved if self._metric is None else np.vecdot(self._metric, moved)
-        return direction / sqrt(max(direction.dot(moved), 1e-12))
+        return np.asarray(direction / sqrt(max(direction.dot(moved), 1e-12)))
 
     def average_closeness(self, direction: Floats) -> float:
         """Over the whole catalogue."""

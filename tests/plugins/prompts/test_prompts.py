@@ -41,7 +41,7 @@ async def use_every_section(server):
     fine = recording_tool("fine", p.ToolResult("ok", disclosures=["A notice."]))
     failing = recording_tool("failing", p.ToolResult("no", failed=True))
     calls = Step("One moment.") + call(fine) + call(fine) + call(failing) + call(stall) + call("unknown")
-    model = ScriptedModel([calls, "Done.", *["Hi."] * 20], matches=lambda _: match())
+    model = ScriptedModel([calls, "Done.", *["Hi."] * 45], matches=lambda _: match())
     agent = await server.create_agent("Ada", "Help.", message_review=True, models={"*": model})
     await agent.attach_retriever(retriever)
     await agent.create_canned_response("An example.", id="example")
@@ -54,7 +54,7 @@ async def use_every_section(server):
     session = await agent.create_session()
     for text in [
         "term1",
-        *(f"topic{n} topic{n + 1} topic{n + 2} " + "word " * 3000 for n in range(0, 39, 3)),
+        *(f"topic{n} " * 400 for n in range(39)),
         "Hi",
     ]:
         await session.send(text)

@@ -65,10 +65,11 @@ async def test_relevant_passages_come_with_their_source(knowledge):
     assert await sources(knowledge, "What time do your shops open?") == ["opening_hours.txt"]
 
 
-async def test_a_follow_up_finds_passages_and_an_unrelated_message_none(knowledge):
+async def test_passages_follow_the_subject_and_an_unrelated_message_finds_none(knowledge):
     before = ("Can I get a refund?", "Yes, we pay refunds.")
     assert (await sources(knowledge, *before, "how long will it be?"))[0].endswith("Refunds")
-    assert await sources(knowledge, *before, "Who won the match?") is None
+    assert (await sources(knowledge, *before, "When do you open?"))[0] == "opening_hours.txt"
+    assert await sources(knowledge, "Who won the match?") is None
     assert await sources(knowledge, "Tell me a joke") is None
 
 

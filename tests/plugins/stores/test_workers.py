@@ -110,3 +110,13 @@ async def test_usage_from_two_workers_is_all_counted(pair):
     await asyncio.gather(*(pair[n % 2].add_usage(date.min, totals[:: 1 - n % 2 * 2]) for n in range(20)))
     await pair[1].get_usage()
     assert [total.calls for total in await pair[0].get_usage()] == [20, 20]
+
+
+async def test_usage_reaches_another_worker_unasked(pair):
+    await pair[0].add_usage(
+        date.min, [UsageTotal(agent_id="a", route="react", model="m", calls=1, usage=Usage())]
+    )
+    async with asyncio.timeout(30):
+        while not (totals := await pair[1].get_usage()):  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
+    assert [total.calls for total in totals] == [1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from saywell.records import Usage, UsageTotal
 from saywell_plugins.stores.connection import Connection, where
@@ -25,7 +25,7 @@ def add(db: Connection, totals: Sequence[tuple[date, UsageTotal]]) -> None:
         for day, total in totals
     ]
     # In one order, so that two workers cannot each hold a row that the other needs.
-    db.run_each(_ADD, sorted(rows, key=lambda row: row[:4]))
+    db.run_each(_ADD, sorted(rows, key=itemgetter(0, 1, 2, 3)))
 
 
 def totals(db: Connection, agent_id: str | None, since: date | None) -> list[UsageTotal]:
