@@ -56,6 +56,39 @@ async def test_a_long_shot_stays_in_view_only_if_it_matched_or_its_tool_was_call
     assert rules_in(model.requests[-1]) == {0, 2, 3}
 
 
+async def test_what_stays_in_view_is_decided_over_all_of_a_turns_steps(open_agent):
+    class Fickle:
+        async def discover(self, context, rules):
+            if context.text != "first":
+                return Discovery()
+            if context.tool_results:
+                return Discovery(("r0", "r2"), long_shots=("r0", "r2"))
+            return Discovery(("r0", "r1", "r2"), long_shots=("r1", "r2"))
+
+        async def judge(self, case, models):
+            return frozenset({"r2"} if case.context.text == "first" and not case.context.tool_results else ())
+
+    server = {"plugins": [plugin("rule_matchers", "fickle", Fickle())], "rule_matcher": "fickle"}
+    model = ScriptedModel([call("look_up"), "Hi.", "Hi."])
+    agent = await open_agent(model, server=on_words() | server)
+    response = await agent.create_canned_response("Hello.")
+    await agent.create_policy("Look things up.", tools=[recording_tool()])
+    for number in range(30):
+        await agent.create_policy(f"Just say phrase{number}.", id=f"r{number}", canned_responses=[response])
+    session = await agent.create_session()
+    await session.send("first")
+    await session.send("second")
+    assert rules_in(model.requests[-1]) == {0, 2}
+
+
+async def test_a_review_from_outside_sees_every_rule_that_is_always_judged(open_agent):
+    agent = await open_agent(model := ScriptedModel(), server=on_words())
+    for number in range(80):
+        await agent.create_policy(f"Just say phrase{number}.", trigger_message_review=True)
+    await agent.review("Hello.")
+    assert rules_in(model.requests[0]) == set(range(80))
+
+
 async def test_discovery_finds_rules_and_keeps_them_for_the_session(open_agent):
     agent = await open_agent(model := ScriptedModel(["Hi."] * 3), server=on_words())
     await fill(agent)

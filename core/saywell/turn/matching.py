@@ -69,19 +69,23 @@ class Matching:
         self._matcher = matcher
         self._has_model = has_model
         self._found: list[str] = []
-        self._long_shots: set[str] = set()
+        self._staying: set[str] = set()
+        """Those that have matched, or been more than a long shot, at any step."""
         self._near: set[str] = set(self._book.always_near)
         self.ruling = Ruling(
             effort=agent.effort, message_review=agent.message_review, tool_review=agent.tool_review
         )
 
-    def working_set(self, earlier: Iterable[str], calls: Iterable[ToolFinished] = ()) -> tuple[str, ...]:
+    def working_set(self, earlier: Iterable[str], calls: Iterable[ToolFinished]) -> tuple[str, ...]:
         """The session's working set with what this turn found: the most recent last."""
-        called = {call.name for call in calls}
-        used = (rule for rule in self.ruling.shown if any(tool.name in called for tool in rule.tools))
-        passing = self._long_shots - {rule.id for rule in (*self.ruling.matched, *used)}
-        newest_first = dict.fromkeys(reversed([*earlier, *(id for id in self._found if id not in passing)]))
-        kept = [id for id in newest_first if id in self._book.rules and id not in self._book.always_near]
+        rules, called = self._book.rules, {call.name for call in calls}
+        found = [
+            id
+            for id in self._found
+            if id in self._staying or any(tool.name in called for tool in rules[id].tools)
+        ]
+        newest_first = dict.fromkeys(reversed([*earlier, *found]))
+        kept = [id for id in newest_first if id in rules and id not in self._book.always_near]
         return tuple(reversed(kept[:MAX_WORKING_SET]))
 
     async def inquire(
@@ -104,11 +108,10 @@ class Matching:
         if self._has_model and everything and (predicts or not book.is_small):
             index = await self._edition.index(Route.EMBED_RULES, context.agent.effort)
             discovery = await self._matcher.discover(context, index)
-            self._found += reversed(discovery.found)
-            self._long_shots = set(discovery.long_shots)
-            self._near.update(id for id in discovery.found if id in book.rules)
+            self._found += [id for id in reversed(discovery.found) if id in book.rules]
+            self._staying |= set(discovery.found).difference(discovery.long_shots)
             likely = likely if after_tools else frozenset(discovery.likely)
-        self._near.update(self.working_set(working_set))
+        self._near.update(self._found, book.rules.keys() & working_set)
 
         wanted = book.always_judged | (self._near | applying if everything else set())
         open = book.candidates(wanted) if self._has_model else frozenset()
@@ -159,6 +162,7 @@ class Matching:
 
     def adopt(self, inquiry: Inquiry, verdict: Set[str]) -> Ruling:
         self.ruling = self.rule_on(inquiry, verdict)
+        self._staying.update(rule.id for rule in self.ruling.matched)
         return self.ruling
 
     def is_certain(self, rule: Rule, inquiry: Inquiry) -> bool:
