@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from saywell_plugins.stores.packing import escape, unescape
+from saywell_plugins.stores.waiters import Bodies
 
 Row = Sequence[Any]
+Announcement = tuple[str, Bodies | None]
 
 
 class Connection(ABC):
@@ -18,7 +20,7 @@ class Connection(ABC):
 
     def __init__(self, worker: int) -> None:
         self.worker = worker
-        self.announced: list[str] = []
+        self.announced: list[Announcement] = []
 
     def run(self, sql: str, *parameters: object) -> list[Row]:
         rows = self._execute(sql, _escaped(parameters))
@@ -30,9 +32,9 @@ class Connection(ABC):
     def run_each(self, sql: str, rows: Iterable[Row]) -> None:
         self._execute_each(sql, [_escaped(row) for row in rows])
 
-    def announce(self, session_id: str) -> None:
+    def announce(self, session_id: str, bodies: Bodies | None = None) -> None:
         """Wake the session's waiting readers once this work is committed."""
-        self.announced.append(session_id)
+        self.announced.append((session_id, bodies))
 
     def demand_rebuild(self) -> None:  # noqa: B027
         """Note, along with this work, that the next scrub must leave no trace of what it deleted."""

@@ -11,10 +11,12 @@ from typing import Any, TypeVar
 from attrs import define
 
 from saywell import StoreError
-from saywell_plugins.stores.connection import Connection
+from saywell_plugins.stores.connection import Announcement, Connection
+from saywell_plugins.stores.waiters import Waiters
 
 T = TypeVar("T")
 
+NOT_OPEN = "The store is not open: use it inside `async with`."
 _SECONDS_TO_CLOSE = 5
 
 
@@ -32,10 +34,10 @@ class Lanes:
     """Up to `group` jobs that are waiting at the same moment share one transaction, and so one flush."""
 
     def __init__(
-        self, connections: Sequence[Connection], wake: Callable[[str], None], timeout: float, group: int = 1
+        self, connections: Sequence[Connection], waiters: Waiters, timeout: float, group: int = 1
     ) -> None:
         self._connections = connections
-        self._wake = wake
+        self._waiters = waiters
         self._timeout = timeout
         self._group = group
         self._threads: list[Thread] = []
@@ -61,7 +63,7 @@ class Lanes:
     async def run(self, work: Callable[[Connection], T], *, atomic: bool, timeout: float | None = None) -> T:
         """The work is done, and its readers are woken, even if the caller is cancelled meanwhile."""
         if not self._threads:
-            raise StoreError("The store is not open: use it inside `async with`.")
+            raise StoreError(NOT_OPEN)
         job = _Job(work, atomic, self._loop.create_future())
         timeout = timeout or self._timeout
         deadline = self._loop.call_later(timeout, self._expire, job, timeout)
@@ -126,7 +128,7 @@ class Lanes:
             with suppress(RuntimeError):  # the loop has closed
                 self._loop.call_soon_threadsafe(self._settle, jobs, failure, connection.announced)
 
-    def _settle(self, jobs: list[_Job], failure: Exception | None, announced: list[str]) -> None:
+    def _settle(self, jobs: list[_Job], failure: Exception | None, announced: list[Announcement]) -> None:
         for job in jobs:
             if job.future.done():
                 continue
@@ -134,5 +136,5 @@ class Lanes:
                 job.future.set_exception(failure)
             else:
                 job.future.set_result(job.result)
-        for session_id in announced:
-            self._wake(session_id)
+        for session_id, bodies in announced:
+            self._waiters.wake(session_id, None if failure else bodies)

@@ -1,12 +1,12 @@
 """How values are kept. Python's text may hold NUL and lone surrogates, and a database's may not."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from saywell import InvalidInputError, StoreError
 from saywell.plugin import dump, load, load_event
-from saywell.records import Event
+from saywell.records import Event, compact_json
 
 T = TypeVar("T")
 
@@ -40,6 +40,11 @@ def pack(value: object) -> bytes:
     if len(body) > MAX_BODY:
         raise InvalidInputError(f"A value is too large to store: keep it under {MAX_BODY >> 20} MiB.")
     return body
+
+
+def pack_plain(value: Sequence[object]) -> bytes:
+    """A list of the store's own names or numbers, which needs no converting."""
+    return compact_json(value).encode(errors="surrogatepass")
 
 
 def unpack(body: bytes, cls: type[T]) -> T:

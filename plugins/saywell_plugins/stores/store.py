@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from datetime import date, datetime
+from itertools import takewhile
 from time import monotonic
 from typing import Any, Self, TypeVar
 
@@ -21,7 +22,7 @@ from saywell.records import (
     UsageTotal,
 )
 from saywell_plugins.stores.database import Database
-from saywell_plugins.stores.packing import pack, unpack_event
+from saywell_plugins.stores.packing import unpack_event
 from saywell_plugins.stores.tables import catalogues, claims, customers, events, records, sessions, usage
 from saywell_plugins.stores.tally import Tally
 
@@ -47,7 +48,7 @@ class SqlStore:
         async with AsyncExitStack() as closing:
             closing.callback(self._db.waiters.wake_all)
             await self._db.open(closing)
-            closing.push_async_callback(self._tally.close)
+            await closing.enter_async_context(self._tally)
             self._closing = closing.pop_all()
         return self
 
@@ -108,7 +109,6 @@ class SqlStore:
 
     async def write(self, session_id: str, change: Change) -> Sequence[Event]:
         written = await self._db.change(events.write, session_id, change)
-        self._db.waiters.offer(session_id, written)
         if change.record is not None:
             self._index_when_due()
         return written
@@ -129,8 +129,10 @@ class SqlStore:
                         await news.wait()
                 except TimeoutError:
                     return []
-                if news.events:  # copied, since the writer still has their data
-                    return [unpack_event(pack(event)) for event in news.events[:limit]]
+                if offsets := list(
+                    takewhile(news.bodies.__contains__, range(min_offset, min_offset + limit))
+                ):
+                    return [unpack_event(news.bodies[offset]) for offset in offsets]
 
     async def claim(self, session_id: str, min_offset: int = 0) -> SessionState | None:
         return await self._db.change(claims.claim, session_id, _count(min_offset, "min_offset"))

@@ -1,13 +1,16 @@
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from saywell.records import Event
+Bodies = Mapping[int, bytes]
+"""Events as they were stored, by offset."""
 
 
 class News(asyncio.Event):
-    events: Sequence[Event] = ()
-    """From the awaited offset on, if this worker wrote them."""
+    def __init__(self) -> None:
+        super().__init__()
+        self.bodies: Bodies = {}
+        """What this worker wrote meanwhile, which spares the reader a trip to the database."""
 
 
 class Waiters:
@@ -39,14 +42,10 @@ class Waiters:
         """For each session, the lowest offset that someone is waiting for."""
         return {session_id: min(readers.values()) for session_id, readers in self._sessions.items()}
 
-    def offer(self, session_id: str, written: Sequence[Event]) -> None:
-        """Spare those who are waiting for these events a trip to the database."""
-        for news, offset in self._sessions.get(session_id, {}).items():
-            if written and written[0].offset <= offset <= written[-1].offset:
-                news.events = written[offset - written[0].offset :]
-
-    def wake(self, session_id: str) -> None:
+    def wake(self, session_id: str, bodies: Bodies | None = None) -> None:
+        """Without `bodies` anything may have happened, even an erasure, and the readers must look."""
         for news in self._sessions.get(session_id, ()):
+            news.bodies = {**news.bodies, **bodies} if bodies else {}
             news.set()
 
     def wake_all(self) -> None:

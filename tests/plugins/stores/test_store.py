@@ -8,7 +8,7 @@ from attrs import evolve
 
 from saywell import InvalidInputError, NotFoundError, StoreError
 from saywell.contracts import Change
-from saywell.records import CannedResponse, CatalogueArchive, Customer, Message
+from saywell.records import CannedResponse, CatalogueArchive, Customer, Message, ToolFinished, TurnReport
 from tests.plugins.stores.helpers import saying, start, store_at, texts
 
 
@@ -89,3 +89,30 @@ async def test_closing_ends_waits_and_refuses_calls(url):
     for call in (reader, store.get_session("s")):
         with pytest.raises(StoreError, match="not open"):
             await asyncio.wait_for(call, 10)
+
+
+async def test_a_waiting_reader_gets_what_was_stored_whatever_the_writer_does_next(store):
+    reader = asyncio.create_task(store.read("s", wait=60))
+    await asyncio.sleep(0.05)
+    result = {"state": "sent"}
+    await store.write("s", Change(events=(ToolFinished(name="find", data=result),)))
+    result.clear()
+    assert [event.data for event in await asyncio.wait_for(reader, 10)] == [{"state": "sent"}]
+
+
+async def test_waiting_readers_each_get_their_own_part_of_a_write(store):
+    readers = asyncio.gather(store.read("s", limit=2, wait=60), store.read("s", 2, wait=60))
+    await asyncio.sleep(0.05)
+    await store.write("s", Change(events=tuple(Message(source="customer", text=text) for text in "abcd")))
+    assert [[event.text for event in events] for events in await readers] == [["a", "b"], ["c", "d"]]
+
+
+async def test_a_waiting_reader_gets_nothing_of_a_write_that_was_rolled_back(store):
+    reader = asyncio.create_task(store.read("s", wait=60))
+    await asyncio.sleep(0.05)
+    with pytest.raises(InvalidInputError):
+        await store.write(
+            "s", saying("never", record=TurnReport(turn_id="x" * 801, session_id="s", agent_id="a"))
+        )
+    await store.write("s", saying("kept"))
+    assert [event.text for event in await asyncio.wait_for(reader, 10)] == ["kept"]

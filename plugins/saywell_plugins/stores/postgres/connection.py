@@ -6,6 +6,7 @@ import psycopg
 from saywell_plugins.stores.connection import Connection, Row
 from saywell_plugins.stores.postgres.link import Address, Link, explaining
 from saywell_plugins.stores.postgres.presence import CHANNEL, Presence
+from saywell_plugins.stores.waiters import Bodies
 
 
 class PostgresConnection(Connection):
@@ -24,8 +25,8 @@ class PostgresConnection(Connection):
         self._link: Link | None = None
         self._abandoned = False
 
-    def announce(self, session_id: str) -> None:
-        super().announce(session_id)
+    def announce(self, session_id: str, bodies: Bodies | None = None) -> None:
+        super().announce(session_id, bodies)
         self.run(f"SELECT pg_notify('{CHANNEL}', '{self.worker} ' || ?)", session_id)
 
     def perform(self, work: Callable[[], None], *, atomic: bool) -> None:

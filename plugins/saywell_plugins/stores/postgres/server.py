@@ -22,7 +22,7 @@ class Postgres(Database):
         address = Address(url, settings.timeout)
         self._presence = Presence(address, self.worker, self.waiters)
         pool = [PostgresConnection(address, self.worker, self._presence) for _ in range(settings.connections)]
-        self._readers = self._writers = Lanes(pool, self.waiters.wake, settings.timeout)
+        self._readers = self._writers = Lanes(pool, self.waiters, settings.timeout)
 
     async def open(self, closing: AsyncExitStack) -> None:
         await closing.enter_async_context(self._presence)

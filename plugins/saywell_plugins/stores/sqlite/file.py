@@ -45,8 +45,8 @@ class SqliteFile(Database):
         self._timeout = timeout = settings.timeout
         self._presence = Presence(path, self.worker)
         connect = partial(SqliteConnection, str(path), self.worker, timeout, self._presence.is_alive)
-        self._writers = Lanes([connect()], self.waiters.wake, timeout, group=WRITES_A_COMMIT)
-        self._readers = Lanes([connect()], self.waiters.wake, timeout)
+        self._writers = Lanes([connect()], self.waiters, timeout, group=WRITES_A_COMMIT)
+        self._readers = Lanes([connect()], self.waiters, timeout)
 
     async def open(self, closing: AsyncExitStack) -> None:
         await asyncio.to_thread(self._create)

@@ -14,7 +14,7 @@ class SqliteMemory(Database):
         super().__init__()
         connection = SqliteConnection(":memory:", self.worker, settings.timeout, is_alive=lambda _: False)
         self._readers = self._writers = Lanes(
-            [connection], self.waiters.wake, settings.timeout, group=WRITES_A_COMMIT
+            [connection], self.waiters, settings.timeout, group=WRITES_A_COMMIT
         )
 
     async def open(self, closing: AsyncExitStack) -> None:

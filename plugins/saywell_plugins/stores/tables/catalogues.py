@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from saywell import NotFoundError
 from saywell.records import CannedResponse, CatalogueArchive, RuleOutline
 from saywell_plugins.stores.connection import Connection, slots
-from saywell_plugins.stores.packing import pack, unpack, unpack_plain
+from saywell_plugins.stores.packing import pack, pack_plain, unpack, unpack_plain
 
 RESPONSES_A_STEP = 500
 """A large catalogue is moved in steps, so that turns are served in between."""
@@ -32,7 +32,7 @@ def add(db: Connection, archive: CatalogueArchive) -> None:
     versions = [response.version for response in archive.responses]
     db.run(
         "INSERT INTO saywell_catalogues VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-        *(archive.version, pack(versions), pack(archive.rules)),
+        *(archive.version, pack_plain(versions), pack(archive.rules)),
     )
 
 

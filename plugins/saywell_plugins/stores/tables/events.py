@@ -1,7 +1,6 @@
 """Writing to a session and reading it back."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from attrs import evolve
 
@@ -9,7 +8,7 @@ from saywell import ConflictError, InvalidInputError
 from saywell.contracts import Change
 from saywell.records import Event, Message, SessionInfo
 from saywell_plugins.stores.connection import Connection, slots
-from saywell_plugins.stores.packing import pack, unpack, unpack_event
+from saywell_plugins.stores.packing import pack, pack_plain, unpack, unpack_event
 from saywell_plugins.stores.tables import records, sessions
 
 ALL = 2**63 - 1
@@ -33,13 +32,14 @@ def write(db: Connection, session_id: str, change: Change) -> list[Event]:
     events = [evolve(event, offset=offset) for offset, event in enumerate(change.events, next_offset)]
     columns = _changed_columns(change, info)
     if events:
+        bodies = {event.offset: pack(event) for event in events}
         for event in events:
-            row = (number, event.offset, _idempotency_key(event), pack(event))
+            row = (number, event.offset, _idempotency_key(event), bodies[event.offset])
             db.run("INSERT INTO saywell_events VALUES (?, ?, ?, ?)", *row)
         latest = max(event.created_at.timestamp() for event in events)
         columns["last_event_at"] = max(latest, last_event_at or latest)
         columns["next_offset"] = next_offset + len(events)
-        db.announce(session_id)
+        db.announce(session_id, bodies)
     if change.record is not None:
         records.add(db, number, change.record)
     if change.release and worker == db.worker:
@@ -90,12 +90,15 @@ def _already_written(db: Connection, session: int, events: Sequence[Event]) -> E
 
 
 def _changed_columns(change: Change, info: bytes) -> dict[str, object]:
-    bodies = _given(working_set=change.working_set, said=change.said, summary=change.summary)
-    if _given(mode=change.mode, title=change.title, metadata=change.metadata):
-        bodies["info"] = change.applied_to(unpack(info, SessionInfo))
-    packed = {column: pack(value) for column, value in bodies.items()}
-    return _given(awaiting_reply=change.awaiting_reply, **packed)
-
-
-def _given(**values: object) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
+    columns: dict[str, object] = {}
+    if change.awaiting_reply is not None:
+        columns["awaiting_reply"] = change.awaiting_reply
+    if change.working_set is not None:
+        columns["working_set"] = pack_plain(change.working_set)
+    if change.said is not None:
+        columns["said"] = pack_plain(change.said)
+    if change.summary is not None:
+        columns["summary"] = pack(change.summary)
+    if (change.mode, change.title, change.metadata) != (None, None, None):
+        columns["info"] = pack(change.applied_to(unpack(info, SessionInfo)))
+    return columns

@@ -9,7 +9,7 @@ from functools import lru_cache
 from saywell import NotFoundError
 from saywell.records import TurnReport, digest
 from saywell_plugins.stores.connection import Connection, Row, slots, where
-from saywell_plugins.stores.packing import pack, unpack, unpack_plain
+from saywell_plugins.stores.packing import pack, pack_plain, unpack, unpack_plain
 
 INDEXED_TOGETHER = 100
 
@@ -24,7 +24,7 @@ def add(db: Connection, session: int, record: TurnReport) -> None:
     uses = {(shown.id, shown.version) for shortlist in record.shortlists for shown in shortlist.shown}
     uses |= {(inserted.id, inserted.version) for inserted in record.inserted}
     if marks := [(_mark(response), _mark(version)) for response, version in uses if response is not None]:
-        db.run("INSERT INTO saywell_pending_uses VALUES (?, ?)", number, pack(marks))
+        db.run("INSERT INTO saywell_pending_uses VALUES (?, ?)", number, pack_plain(marks))
 
 
 def index_some(db: Connection) -> bool:

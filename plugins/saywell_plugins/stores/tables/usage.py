@@ -5,7 +5,8 @@ from datetime import date
 from operator import attrgetter, itemgetter
 
 from saywell.records import Usage, UsageTotal
-from saywell_plugins.stores.connection import Connection, where
+from saywell_plugins.stores.connection import Connection, Row, where
+from saywell_plugins.stores.packing import escape
 
 _TOKENS = ("input_tokens", "cached_tokens", "cache_write_tokens", "output_tokens", "reasoning_tokens")
 _tokens_of = attrgetter(*_TOKENS)
@@ -19,11 +20,15 @@ _ADD = (
 _SUMS = ", ".join(f"CAST(SUM({count}) AS BIGINT)" for count in _COUNTS)
 
 
-def add(db: Connection, totals: Sequence[tuple[date, UsageTotal]]) -> None:
-    rows = [
-        (day.isoformat(), *_key(total), total.calls, *_tokens_of(total.usage), total.cost)
-        for day, total in totals
-    ]
+def row(day: date, total: UsageTotal) -> Row:
+    """Refuses now what would fail later, and take others' usage with it."""
+    key = _key(total)
+    for name in key:
+        escape(name)
+    return day.isoformat(), *key, total.calls, *_tokens_of(total.usage), total.cost
+
+
+def add(db: Connection, rows: Sequence[Row]) -> None:
     # In one order, so that two workers cannot each hold a row that the other needs.
     db.run_each(_ADD, sorted(rows, key=itemgetter(0, 1, 2, 3)))
 
