@@ -23,6 +23,8 @@ Json = dict[str, Any]
 # The SDKs drop a connection after 5 idle seconds, which would cost every turn of a chat a new handshake.
 _LIMITS = httpx2.Limits(max_connections=1000, max_keepalive_connections=100, keepalive_expiry=50)
 _TIMEOUT = httpx2.Timeout(None, connect=5)  # core sets the deadline
+_SDK_TELEMETRY = ("X-Stainless-Async", "x-stainless-retry-count")
+"""Left out, since every header is copied and searched many times on its way."""
 
 
 class Endpoint:
@@ -40,21 +42,18 @@ class Endpoint:
         self._events = sdk.AsyncStream[object]
         self._client_class = client_class
         self._extra_body = options.extra_body
-        self._headers = dict(access.headers)
+        headers = dict.fromkeys(_SDK_TELEMETRY, sdk.omit) | dict(access.headers)
         if not access.key and "authorization" not in map(str.lower, access.headers):
-            self._headers["Authorization"] = sdk.omit
+            headers["Authorization"] = sdk.omit
+        self._options = {"headers": headers, "max_retries": 0, "timeout": _TIMEOUT}
         self._pool = pool
 
     def open(self) -> None:
-        # Following a redirect would hand the extra headers to whichever host it named.
-        http = self._pool.join(lambda: self._sdk.DefaultAioHttpClient(limits=_LIMITS, follow_redirects=False))
         self._client = self._client_class(
             api_key=self.access.key or "none",  # without one, an SDK takes the key in the environment
             base_url=self.access.origin,
             default_query=self.access.query,
-            http_client=http,
-            max_retries=0,
-            timeout=_TIMEOUT,
+            http_client=self._pool.join(self._connect),
         )
 
     async def close(self) -> None:
@@ -62,7 +61,7 @@ class Endpoint:
 
     async def post(self, path: str, body: Json) -> Json:
         try:
-            answer = await self._send(path, body)
+            answer = (await self._send(path, body, cast_to=httpx2.Response)).json()
         except Exception as error:
             raise self._explain(error, body["model"]) from None
         if not isinstance(answer, dict):
@@ -74,12 +73,21 @@ class Endpoint:
     async def stream(self, path: str, body: Json) -> AsyncGenerator[Json, None]:
         events = None
         try:
-            events = await self._send(path, body | {"stream": True}, stream=True, stream_cls=self._events)
+            events = await self._send(
+                path, body | {"stream": True}, cast_to=object, stream=True, stream_cls=self._events
+            )
             async with events:
                 async for event in events:
                     yield event
         except Exception as error:
             raise self._explain(error, body["model"], streaming=events is not None) from None
+
+    def _connect(self) -> httpx2.AsyncClient:
+        # Following a redirect would hand the extra headers to whichever host it named.
+        http: httpx2.AsyncClient = self._sdk.DefaultAioHttpClient(limits=_LIMITS, follow_redirects=False)
+        for name in ("Accept", "User-Agent", "Connection"):  # the SDKs set two, and HTTP/1.1 implies the last
+            http.headers.pop(name, None)
+        return http
 
     async def _send(self, path: str, body: Json, **how: Any) -> Any:
         # A whole URL and a ready body spare the SDK some of its costliest work.
@@ -88,8 +96,7 @@ class Endpoint:
             self._client.post,
             self.access.origin + self.access.path + path,
             content=text.encode(errors="replace"),
-            cast_to=object,
-            options={"headers": self._headers},
+            options=self._options,
             **how,
         )
         try:

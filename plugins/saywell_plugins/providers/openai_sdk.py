@@ -20,7 +20,7 @@ def compatible_endpoint(config: ModelConfig, options: Options, pool: Pool) -> En
 
 class _Client(openai.AsyncOpenAI):
     def platform_headers(self) -> dict[str, str]:
-        """Describing this machine on every call would cost a tenth of its CPU."""
+        """Describing this machine would take a tenth of every call's CPU."""
         return {}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from zlib import crc32
 
 from saywell.records import (
@@ -23,11 +24,13 @@ from saywell_plugins.providers.pool import Pool
 _BREAKPOINTS_MATCHED = 80
 
 
+@cache
 def _version(model: str) -> tuple[int, int]:
     match = re.match(r"(?:ft:)?gpt-(\d)(?:\.(\d+))?(?!\d)", model)
     return (int(match[1]), int(match[2] or 0)) if match else (0, 0)
 
 
+@cache
 def _depths(model: str) -> tuple[str, ...]:
     version = _version(model)
     if re.search(r"-(chat|pro|search|deep)|^o1-", model) or not (
@@ -82,7 +85,7 @@ class ResponsesModel(Generator):
         if self._limit:
             body["max_output_tokens"] = self._limit
         if _version(choice.model) >= (4, 0):
-            body["prompt_cache_key"] = f"saywell-{crc32(request.system.encode()):08x}"
+            body["prompt_cache_key"] = f"saywell-{crc32(request.system.encode(errors='replace')):08x}"
         if _takes_breakpoints(choice.model):
             # The implicit breakpoint would pay to cache the tail, which no later turn repeats.
             body["prompt_cache_options"] = {"mode": "explicit"}

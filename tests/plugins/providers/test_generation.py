@@ -150,3 +150,9 @@ async def test_the_loopback_server_runs_in_another_process(open_model):
     with WireProcess("tests.plugins.providers.test_generation:echo") as wire:
         assert (await ask(await open_model(wire.config("openai")))).text == "WHERE IS PARCEL 7?"
         assert [request.system for request in wire.take_requests()] == ["Help with deliveries."]
+
+
+async def test_half_an_emoji_in_the_instructions_does_not_fail_the_call(wire, open_model, provider):
+    wire.script("Hello.")
+    model = await open_model(wire.config(provider))
+    assert (await ask(model, evolve(QUESTION, system="Be kind \ud83d"))).text == "Hello."
