@@ -76,8 +76,8 @@ class Agent(Authoring):
         """The responses that the writer would be shown, best first. No generation call."""
         if structure(limit, int, "`limit`") < 0:
             raise InvalidInputError("`limit` cannot be negative.")
-        prepared, _ = await rehearse(self._runtime, _followed_by(history, text), limit=limit)
-        return list(prepared.brief.examples)
+        rehearsal = await rehearse(self._runtime, _followed_by(history, text), limit=limit)
+        return list(rehearsal.prepared.brief.examples)
 
     async def preview(
         self,
@@ -96,7 +96,7 @@ class Agent(Authoring):
         `matched` stands in for the rule verdict and `fields` for tools. With a `draft`, the reviewer's
         shortlist is made too.
         """
-        prepared, desk = await rehearse(
+        rehearsal = await rehearse(
             self._runtime,
             _followed_by(history, text),
             customer=customer,
@@ -106,8 +106,8 @@ class Agent(Authoring):
             fields=fields,
         )
         if draft is not None:
-            await reviewer_examples(draft, self._runtime, desk, prepared)
-        return desk.report
+            await reviewer_examples(draft, self._runtime, rehearsal.desk, rehearsal.prepared)
+        return rehearsal.report()
 
     async def response_vectors(self) -> Mapping[str, Mapping[str, Vector]] | None:
         """Each response's text and signals with their vectors, or None if the selector does not give them."""
@@ -143,9 +143,10 @@ class Agent(Authoring):
         panel = runtime.panel if reviewers is None else await Panel.of(reviewers, runtime.services.workshop)
         if panel.judges and not runtime.has_model:
             raise ConfigurationError("This agent has no model to review with; pass reviewers=['grounding'].")
-        prepared, desk = await rehearse(runtime, read_history(history), today=_day(today))
+        rehearsal = await rehearse(runtime, read_history(history), today=_day(today))
+        prepared, desk = rehearsal.prepared, rehearsal.desk
         case = MessageCase(brief=prepared.brief, passages=(Passage(checked_message(draft)),))
-        examples = partial(reviewer_examples, draft, runtime, desk, prepared)
+        examples = partial(reviewer_examples, case.draft, runtime, desk, prepared)
         return (await panel.review_message(case, desk, examples, requested=True)).verdict
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from saywell import contracts
 from saywell.container import Container
@@ -18,7 +18,6 @@ from saywell.templates import Templates
 from saywell.workshop import Made, Workshop
 
 BuilderChoice = type[PromptBuilder] | PromptBuilder | str
-_UNADAPTED = PromptAssembler(PromptBuilder())
 
 
 @frozen
@@ -27,6 +26,7 @@ class Routes:
 
     models: RouteTable[Model]
     builders: RouteTable[PromptAssembler]
+    _unadapted: PromptAssembler = Factory(lambda: PromptAssembler(PromptBuilder()))
 
     async def overridden(
         self,
@@ -54,7 +54,7 @@ class Routes:
         return found
 
     def assembler(self, route: Route, effort: Effort) -> PromptAssembler:
-        return self.builders.get(route, effort) or _UNADAPTED
+        return self.builders.get(route, effort) or self._unadapted
 
 
 async def _builder(choice: BuilderChoice, workshop: Workshop) -> PromptBuilder:

@@ -22,6 +22,7 @@ from saywell.records import AgentProfile, CannedResponse, Effort, Entry, Route, 
 from saywell.routing import RouteTable, parse_selectors
 from saywell.services import BuilderChoice, Routes, Services
 from saywell.templates import Templates
+from saywell.turn.exit_checks import in_order
 from saywell.turn.review import Panel
 from saywell.turn.runtime import OnGivingUp, Runtime
 from saywell.validation import check_agent, check_disclosures
@@ -95,7 +96,7 @@ async def start_services(options: ServerOptions, data_dir: Path | None, stack: A
         prompts=await workshop.choose("default_prompts", options.get("default_prompts")),
         templates=Templates({made.name: made.value for made in await workshop.enabled("template_filters")}),
         field_providers=await workshop.enabled("field_providers"),
-        exit_checks=await workshop.enabled("exit_checks"),
+        exit_checks=in_order(await workshop.enabled("exit_checks")),
         vectors=await _vector_store(options.get("vector_store"), workshop),
         store=await workshop.choose("session_stores", _scheme(store), url=store),
         finalizers=await workshop.enabled("finalizers"),

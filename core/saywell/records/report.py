@@ -19,6 +19,7 @@ from saywell.records.review import Violation
 RuleReason = Literal[
     "matcher", "model", "entailed", "outranked", "dependency_unmet", "not_judged", "not_discovered"
 ]
+_NO_CATALOGUE = Catalogue()
 
 
 @define(kw_only=True)
@@ -129,7 +130,7 @@ class TurnReport:
     inserted: list[Insertion] = Factory(list)
     overrides: list[PromptOverride] = Factory(list)
     warnings: list[str] = Factory(list)
-    catalogue: Catalogue = field(factory=Catalogue, init=False, repr=False, eq=False)
+    catalogue: Catalogue = field(default=_NO_CATALOGUE, init=False, repr=False, eq=False)
 
     @property
     def usage(self) -> Usage:

@@ -28,7 +28,7 @@ def _read_object(text: str) -> dict[str, Any]:
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     try:
-        found = json.loads(text, object_pairs_hook=_without_repeats)
+        found = _DECODER.decode(text)
     except json.JSONDecodeError:
         import json5
 
@@ -42,3 +42,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
         raise ValueError
     return found
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)

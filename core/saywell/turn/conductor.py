@@ -76,9 +76,6 @@ class Conductor:
         if offset >= run.journal.next_offset:
             run.interrupt()
         answered: Answered = asyncio.get_running_loop().create_future()
-        answered.add_done_callback(
-            lambda done: done.cancelled() or done.exception()
-        )  # Nobody need wait for it.
         run.waiters.append((offset, answered))
         return answered
 
@@ -140,6 +137,7 @@ class Conductor:
             for answered in (answered for _, answered in run.waiters if not answered.done()):
                 if failure:
                     answered.set_exception(failure)
+                    answered.exception()  # Marks it as read, since nobody need be waiting.
                 else:
                     answered.set_result(None)
 

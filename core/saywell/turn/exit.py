@@ -13,7 +13,7 @@ from saywell.records import (
     Outgoing,
     Passage,
 )
-from saywell.turn.exit_checks import GUARANTEES, Checked, Checks, in_order, run_checks
+from saywell.turn.exit_checks import GUARANTEES, Checked, Checks, run_checks
 from saywell.turn.journal import Journal
 from saywell.turn.owed import Owed
 
@@ -32,7 +32,7 @@ class Exit:
         self._journal = journal
         self._turn_id = turn_id
         self._agent = agent
-        self._checks = in_order(checks)
+        self._checks = checks
         self._tags = internal_tags
         self.inserted: list[Example] = []
 

@@ -47,7 +47,8 @@ async def run_checks(checks: Checks, outgoing: Outgoing, *, continues: bool = Fa
     for check in checks:
         if (passages := await _ask(check, "edit", outgoing, Passage)) != outgoing.passages:
             outgoing = evolve(outgoing, passages=passages)
-    outgoing = evolve(outgoing, passages=_trimmed(outgoing.passages, keep_start=continues))
+    if (passages := _trimmed(outgoing.passages, keep_start=continues)) != outgoing.passages:
+        outgoing = evolve(outgoing, passages=passages)
     violations = [
         violation for check in checks for violation in await _ask(check, "inspect", outgoing, Violation)
     ]

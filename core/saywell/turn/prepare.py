@@ -22,7 +22,7 @@ from saywell.turn.fields import STD, Fields
 from saywell.turn.matching import Ruling
 from saywell.turn.owed import Owed, owed
 from saywell.turn.shelf import Selection, Shelf
-from saywell.turn.sources import Gathered, Sources, references
+from saywell.turn.sources import Gathered, Sources
 
 
 @frozen(kw_only=True)
@@ -97,7 +97,7 @@ class Preparer:
             tools=tools_of(rules) if self._has_model and not context.flagged else (),
             examples=selection.examples,
             disclosures=due.disclosures,
-            retrieved=tuple(result.data for _, result in gathered.retrieved if result.data is not None),
+            retrieved=gathered.data,
             fields={name: value for name, value in shelf.fields.values.items() if name != STD},
             variable_notes={
                 v.name: v.description for v in edition.catalogue.variables.values() if v.description
@@ -113,8 +113,7 @@ class Preparer:
 
     def _shelf(self, context: TurnContext, ruling: Ruling, said: Iterable[str], gathered: Gathered) -> Shelf:
         templates, needed = self._services.templates, self._edition.needed_fields
-        retrieved = [(source, result.canned_response_fields) for source, result in gathered.retrieved]
-        fields = Fields.gather(context.tool_results, retrieved, gathered.provided)
+        fields = Fields.gather(context.tool_results, gathered.retrieved, gathered.provided)
         candidates = (name for root in fields.values for name in needed.get(root, ()))
         circumstances = Circumstances(
             today=context.today,
@@ -138,7 +137,7 @@ class Preparer:
             fields=fields,
             supplied=[
                 *(text for result in context.tool_results for text in result.canned_responses),
-                *(text for _, result in gathered.retrieved for text in references(result.canned_responses)),
+                *gathered.supplied,
             ],
         )
 

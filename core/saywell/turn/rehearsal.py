@@ -5,15 +5,28 @@ from datetime import date, datetime
 from itertools import takewhile
 from typing import Any
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from saywell.conversion import plain
 from saywell.errors import InvalidInputError
-from saywell.records import Customer, History, Message, ToolFinished, now
+from saywell.records import Customer, History, Message, ToolFinished, TurnReport, now
 from saywell.turn.desk import Desk
 from saywell.turn.matching import Matching
 from saywell.turn.prepare import Prepared, Preparer
 from saywell.turn.runtime import Runtime, variable_values
+
+
+@frozen
+class Rehearsal:
+    prepared: Prepared
+    desk: Desk
+    _matching: Matching
+
+    def report(self) -> TurnReport:
+        report, brief = self.desk.report, self.prepared.brief
+        report.question, report.effort = brief.context.text, brief.effort
+        report.rules, report.fields = self._matching.fates(), self.prepared.field_values
+        return report
 
 
 async def rehearse(
@@ -26,7 +39,7 @@ async def rehearse(
     matched: Iterable[str] = (),
     fields: Mapping[str, Any] | None = None,
     limit: int | None = None,
-) -> tuple[Prepared, Desk]:
+) -> Rehearsal:
     """The writer's brief after `history`, with no generation call: `matched` stands in for the verdict."""
     services, edition, customer = runtime.services, await runtime.edition(), customer or Customer()
     desk = runtime.desk(edition)
@@ -47,10 +60,8 @@ async def rehearse(
     )
     ruling = matching.adopt(inquiry, frozenset(matched))
     prepared = await Preparer(edition, services, desk).prepare(context, ruling, limit=limit)
-    report = desk.report
-    report.question, report.effort, report.rules = context.text, ruling.effort, matching.fates()
-    report.shortlists, report.fields = [prepared.selection.shortlist], prepared.field_values
-    return prepared, desk.at(ruling.effort)
+    desk.report.shortlists.append(prepared.selection.shortlist)
+    return Rehearsal(prepared, desk.at(ruling.effort), matching)
 
 
 def read_history(history: Sequence[Mapping[str, Any]]) -> History:

@@ -10,7 +10,7 @@ from saywell.conversion import plain
 from saywell.records import CannedResponse, Catalogue, FieldProvider, RetrieverResult, Rule, TurnContext
 from saywell.turn.desk import Desk
 from saywell.turn.fields import Source
-from saywell.turn.tasks import bounded, describe, together
+from saywell.turn.tasks import bounded, bounded_unless_built_in, describe, together
 from saywell.workshop import Made
 
 logger = logging.getLogger("saywell")
@@ -20,14 +20,17 @@ Callback = Callable[[TurnContext], Awaitable[Any]]
 
 @frozen
 class Gathered:
-    retrieved: Sequence[tuple[str, RetrieverResult]]
+    data: tuple[Any, ...]
+    supplied: Sequence[str]
+    """The retrievers' texts, and the ids of their responses."""
+    retrieved: Sequence[Source]
     provided: Sequence[Source]
 
 
 class Sources:
     def __init__(self, catalogue: Catalogue, providers: Sequence[Made[FieldProvider]], desk: Desk) -> None:
         self._catalogue = catalogue
-        self._providers = providers
+        self._providers = {id(made.value): made for made in providers}
         self._desk = desk
         self._results: dict[int, Any] = {}
         self._fetched_at = ("", 0)
@@ -40,7 +43,7 @@ class Sources:
         )
         providers = _distinct(
             *((f"provider of {rule.id}", rule.field_provider) for rule in matched if rule.field_provider),
-            *((made.name, made.value) for made in self._providers),
+            *((made.name, made.value) for made in self._providers.values()),
         )
         await together(
             self._run(source, callback, context, expected)
@@ -48,7 +51,13 @@ class Sources:
             for source, callback in callbacks
             if id(callback) not in self._results
         )
-        return Gathered(self._results_of(retrievers), self._results_of(providers))
+        found = self._results_of(retrievers)
+        return Gathered(
+            data=tuple(result.data for _, result in found if result.data is not None),
+            supplied=[text for _, result in found for text in result.canned_responses],
+            retrieved=[(source, result.canned_response_fields) for source, result in found],
+            provided=self._results_of(providers),
+        )
 
     def _forget_what_is_stale(self, context: TurnContext) -> None:
         moment = (context.text, len(context.tool_results))
@@ -66,7 +75,8 @@ class Sources:
     async def _run(self, source: str, callback: Callback, context: TurnContext, expected: Any) -> None:
         """A failure leaves its fields absent, and so leaves out the responses that need them."""
         try:
-            result = await bounded(callback(context))
+            work, maker = callback(context), self._providers.get(id(callback))
+            result = await (bounded_unless_built_in(maker, work) if maker else bounded(work))
             if result is not None and not isinstance(result, expected):
                 raise TypeError(f"it returned a {type(result).__name__}, not a {expected.__name__} or None")
             if expected is RetrieverResult:

@@ -41,6 +41,7 @@ class Starter:
             if self._may_start_on(guess, inquiry):
                 guessed = await self._prepare(context, guess)
                 early = self._draft(guessed, script, streamed)
+                early.start()
             ruling = self.matching.adopt(inquiry, frozenset(await verdict) & inquiry.open)
             prepared = guessed if early and ruling == guess else await self._prepare(context, ruling)
         except BaseException:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from attrs import frozen
@@ -24,7 +25,7 @@ class Runnable:
     arguments: Mapping[str, Any]
     plain_arguments: Mapping[str, Any]
 
-    @property
+    @cached_property
     def identity(self) -> str:
         return json.dumps([self.tool.name, self.plain_arguments], sort_keys=True)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 
 from attrs import evolve, frozen
 
@@ -79,7 +80,7 @@ class Script:
 
 
 class Drafting:
-    """One call to the writer. It runs on its own, and nothing leaves it until somebody reads it."""
+    """One call to the writer, made when it is started or first read. Nothing leaves it until it is read."""
 
     def __init__(self, desk: Desk, script: Script, prepared: Prepared, *, streamed: bool) -> None:
         brief = script.brief
@@ -87,17 +88,27 @@ class Drafting:
         self.offered: dict[str, Example] = {e.handle: e for e in brief.examples if e.handle}
         self._shelf = prepared.shelf
         self._calls: list[ModelCall] = []
-        self._pieces: asyncio.Queue[str | None] = asyncio.Queue()
+        self._task: asyncio.Task[Completion] | None = None
+        self._pieces = asyncio.Queue[str | None]() if streamed and not must_hold(prepared, desk) else None
         search = None if desk.writer.writes else self._search
         request = desk.request(
             Route.REACT, script.prompt, tools=brief.tools, question=brief.context.text, search=search
         )
-        on_text = self._pieces.put_nowait if streamed and not must_hold(prepared, desk) else None
-        self._task = asyncio.create_task(desk.generate(request, script.prompt, on_text, self._calls))
-        self._task.add_done_callback(lambda _: self._pieces.put_nowait(None))
+        on_text = self._pieces.put_nowait if self._pieces else None
+        self._generate = partial(desk.generate, request, script.prompt, on_text, self._calls)
+
+    def start(self) -> None:
+        """Let it run beside the turn."""
+        if self._task is None:
+            self._task = asyncio.create_task(self._generate())
+            if pieces := self._pieces:
+                self._task.add_done_callback(lambda _: pieces.put_nowait(None))
 
     async def sentences(self) -> AsyncIterator[str]:
         """Each with the white space before it. The last is never among them: it may have been cut short."""
+        if self._pieces is None:
+            return
+        self.start()
         text = ""
         while (piece := await self._pieces.get()) is not None:
             start = max(0, len(text.rstrip()) - LONGEST_STOP)
@@ -107,10 +118,11 @@ class Drafting:
                 text, start = text[end:], 0
 
     async def completion(self) -> Completion:
-        return await self._task
+        return await (self._task or self._generate())
 
     def close(self) -> None:
-        abandon(self._task)
+        if self._task:
+            abandon(self._task)
 
     def discard(self) -> None:
         self.close()

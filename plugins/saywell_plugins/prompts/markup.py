@@ -4,6 +4,8 @@ import json
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -36,6 +38,7 @@ _TAG = re.compile(
     r"[<＜﹤](?!/?(?:b|i|u|em|strong|br|p|ul|ol|li|a)\b(?![-_:]))(?![\w.+-]+@|https?:)(?=[^\w<＜﹤]*+_*+[^\W\d])"
 )
 _MARKER = re.compile(r"\[(?=\[\s*say\s*:)", re.IGNORECASE)
+_WEIGHTS = {Weight.HIGH: " (critical)", Weight.MEDIUM: "", Weight.LOW: " (minor)"}
 _OUTCOMES = {"succeeded": "returned", "failed": "FAILED", "unknown": "broke off, OUTCOME UNKNOWN"}
 _WITHHELD = (
     "(Moderation withheld a message from the customer as: {}. It gets a brief, kind answer and no action.)"
@@ -59,10 +62,13 @@ def rules(listed: Iterable[Rule], *, with_ids: bool = False, with_tools: bool = 
 
 def _rule(rule: Rule, with_id: bool, with_tools: bool) -> str:
     label = f"{rule.id}:" if with_id else "-"
-    weight = {Weight.HIGH: " (critical)", Weight.LOW: " (minor)"}.get(rule.weight, "")
     tools = f" (tools: {', '.join(tool.name for tool in rule.tools)})" if with_tools and rule.tools else ""
-    content = "\n    ".join(line for line in rule.content.strip().splitlines() if line.strip())
-    return f"{label}{weight} {content}{tools}"
+    return f"{label}{_WEIGHTS[rule.weight]} {_indented(rule.content)}{tools}"
+
+
+@lru_cache(maxsize=1024)
+def _indented(content: str) -> str:
+    return "\n    ".join(line for line in content.strip().splitlines() if line.strip())
 
 
 def terms(listed: Iterable[Term]) -> str:
@@ -97,7 +103,7 @@ def draft(passages: Iterable[Passage]) -> str:
 
 
 def context(turn: TurnContext, variable_notes: Mapping[str, str]) -> str:
-    lines = [f"Today is {turn.today:%A %Y-%m-%d}."]
+    lines = [_today(turn.today)]
     if turn.customer.name:
         lines.append(f"Customer's name: {data(compact_json(turn.customer.name))}.")
     if turn.locale:
@@ -106,6 +112,11 @@ def context(turn: TurnContext, variable_notes: Mapping[str, str]) -> str:
         note = f" ({variable_notes[name]})" if name in variable_notes else ""
         lines.append(f"{name}{note}: {inert(compact_json(plain(value)))}")
     return "\n".join(lines)
+
+
+@lru_cache(maxsize=4)
+def _today(day: date) -> str:
+    return f"Today is {day:%A %Y-%m-%d}."
 
 
 def tool_data(result: ToolFinished) -> str:
