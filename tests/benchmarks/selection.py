@@ -263,14 +263,19 @@ def real_replies(queries):
         for q in queries
         for back, text in zip((2, 4), q["history"][::-2], strict=False)
     }
-    return [q | {"text": replies[key]} for q in queries if (key := (q["dialogue"], q["turn"])) in replies]
+    return [
+        q | {"text": replies[key], "history": [{"role": "customer", "text": q["text"]}]}
+        for q in queries
+        if (key := (q["dialogue"], q["turn"])) in replies
+    ]
 
 
 async def drafts(data):
     """Recall at 1 / at 5 of the reviewer's responses through `agent.review`.
 
-    sgd_multiturn's replies are people's rewordings of its templates. For looser paraphrases, Banking77's
-    queries stand for drafts, and one other query of each kind for its template.
+    sgd_multiturn's replies are people's rewordings of its templates, each after its customer's message.
+    For looser paraphrases, Banking77's queries stand for drafts, and one other query of each kind for
+    its template.
     """
     witness = Witness()
     loose = [entry | {"template": entry["signals"][0]} for entry in lines(data / "banking77/catalogue.jsonl")]
@@ -278,11 +283,12 @@ async def drafts(data):
     async with open_server(plugins=[witness]) as server:
         for label, catalogue, signals, queries in (
             ("sgd_multiturn 5 signals", lines(data / "sgd_multiturn/catalogue.jsonl"), 5, replies),
+            ("sgd_multiturn 0 signals", lines(data / "sgd_multiturn/catalogue.jsonl"), 0, replies),
             ("banking77 0 signals", loose, 0, lines(data / "banking77/queries.jsonl")),
         ):
             agent, results = await agent_with(server, catalogue, signals), []
             for query in queries:
-                await agent.review(query["text"], reviewers=["witness"])
+                await agent.review(query["text"], history=query.get("history", ()), reviewers=["witness"])
                 results.append((query, rank_of(query["gold"], witness.shown)))
             report(label, results, lambda results: recall(results, 5))
 

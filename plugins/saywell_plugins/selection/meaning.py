@@ -5,7 +5,7 @@ for less. So does what all entries share, such as being about banking.
 """
 
 from collections.abc import Iterator
-from math import sqrt
+from math import ceil, sqrt
 
 import numpy as np
 from attrs import frozen
@@ -20,6 +20,8 @@ BEST_TEXT = 0.15
 """The share of a score that comes from the entry's nearest text. The rest comes from all its texts' mean."""
 BREADTH = 0.55
 """How far an entry whose texts vary more than others' do is forgiven for being further from a message."""
+RIVALS, NEAREST_RIVALS = 1000, 10
+"""An entry's pull is measured on a sample of this many signals, by the nearest few."""
 
 
 class Meaning:
@@ -68,6 +70,22 @@ class Meaning:
         """Over the whole catalogue."""
         return float(self._average.dot(direction))
 
+    def pull(self) -> Floats:
+        """How close each entry comes to the nearest signals of the others, beyond what is usual here."""
+        signals = np.delete(np.arange(len(self.vectors)), self.starts)
+        if self._metric is None or len(signals) <= NEAREST_RIVALS:
+            return np.zeros(len(self.counts), np.float32)
+        rivals = signals[:: ceil(len(signals) / RIVALS)]
+        owners = self.starts.searchsorted(rivals) - 1
+        directions = (self.vectors[rivals] - self.origin) @ self._metric / self.text_lengths[rivals, None]
+        pulls = []
+        for entries in np.array_split(np.arange(len(self.counts)), ceil(len(self.counts) / ENTRIES_AT_ONCE)):
+            closeness = self.of(entries).means() @ directions.T
+            closeness[entries[:, None] == owners] = 0
+            pulls.append(np.partition(closeness, -NEAREST_RIVALS)[:, -NEAREST_RIVALS:].mean(axis=1))
+        pull = np.concatenate(pulls)
+        return np.asarray(pull - pull.mean())
+
     def _fit_metric(self) -> Floats | None:
         signals, dimensions = len(self.vectors) - len(self.counts), self.vectors.shape[1]
         if not signals:
@@ -106,6 +124,11 @@ class Candidates:
             return cosines
         mean = np.add.reduceat(cosines, self.starts) / self.entry_lengths
         return np.asarray((1 - BEST_TEXT) * mean + BEST_TEXT * np.maximum.reduceat(cosines, self.starts))
+
+    def means(self) -> Floats:
+        """The vectors that `closeness` mostly compares with."""
+        texts = (self.vectors - self.origin) / self.text_lengths[:, None]
+        return np.asarray(np.add.reduceat(texts, self.starts) / self.entry_lengths[:, None])
 
     def closeness_of_own_text(self, direction: Floats) -> Floats:
         return self._fitted_cosines(direction)[self.starts]

@@ -15,6 +15,8 @@ DRAFT_SPELLING = 0.4
 """A writer that follows a response keeps many of its words."""
 FEW_SIGNALS = 0.1
 """Divided among an entry's texts. Without it, those that have signals would bury those that have none."""
+CROWDING = 0.25
+"""Held against an entry that draws the messages of others, as a broad or a foreign-looking one does."""
 PLAIN_DRAFT = 0.35
 """From this score on, a draft plainly follows a response."""
 DRAFT_CONTEXT = 0.35
@@ -54,6 +56,7 @@ class Scorer:
     def __init__(self, texts: Sequence[Sequence[str]], vectors: Floats) -> None:
         self.meaning = Meaning(vectors, np.array([len(own) for own in texts]))
         self._head_starts = FEW_SIGNALS / self.meaning.counts.astype(np.float32)
+        self._head_starts -= CROWDING * self.meaning.pull()
         self._usual_head_start = float(self._head_starts.mean())
         self._spelling = Spelling(texts)
         has_signals = len(vectors) > len(texts)

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from saywell.records import Entry, Query
+from saywell_plugins.selection import scoring
 from saywell_plugins.selection.texts import without_syntax
 from tests.support.relevance import faq_entries, index_of, messages, ranked_ids
 from tests.support.shop_faq import FAQ
@@ -21,6 +22,18 @@ async def test_responses_without_signals_are_not_buried():
         await ranked_ids(index, question, 1) == [faq.id] for faq in FAQ[::2] for question in faq.questions
     ]
     assert sum(right) >= 0.84 * len(right)
+
+
+async def test_an_entry_that_comes_near_the_signals_of_others_is_marked_down(monkeypatch):
+    async def scores():
+        broad = Entry("broad", "Ask us anything.", tuple(faq.signals[4] for faq in FAQ[:6]))
+        index = await index_of([*faq_entries(4), broad])
+        return {hit.id: hit.score for hit in await index.rank(Query(text="Can you help?", limit=99))}
+
+    marked = await scores()
+    monkeypatch.setattr(scoring, "CROWDING", 0)
+    plain = await scores()
+    assert min(plain, key=lambda id: marked[id] - plain[id]) == "broad"
 
 
 async def test_a_message_that_repeats_a_signal_gets_its_response():
