@@ -3,13 +3,13 @@ from datetime import date
 from functools import partial
 from typing import Any, TypeVar
 
-from saywell.arguments import id_of, ids_of
+from saywell.arguments import id_of, ids_of, listed, optional
 from saywell.authoring import Authoring
 from saywell.contracts import Vector
 from saywell.conversion import structure
 from saywell.errors import ConfigurationError, InvalidInputError, NoModelError
 from saywell.handles import RuleHandle
-from saywell.limits import checked_message
+from saywell.limits import check_locale, checked_message
 from saywell.prompting import PromptBuilder
 from saywell.records import (
     AgentProfile,
@@ -84,7 +84,7 @@ class Agent(Authoring):
         text: str,
         *,
         history: Transcript = (),
-        customer: Customer | None = None,
+        customer: Customer | str | None = None,
         locale: str | None = None,
         today: date | str | None = None,
         matched: Sequence[RuleHandle | str] = (),
@@ -96,16 +96,19 @@ class Agent(Authoring):
         `matched` stands in for the rule verdict and `fields` for tools. With a `draft`, the reviewer's
         shortlist is made too.
         """
+        check_locale(locale)
+        if isinstance(customer, str):
+            customer = await self._runtime.services.store.get_customer(customer)
         rehearsal = await rehearse(
             self._runtime,
             _followed_by(history, text),
             customer=customer,
             locale=locale,
-            today=_day(today),
+            today=optional(today, date, "today"),
             matched=[self._editor.rule(rule_id).id for rule_id in ids_of(matched, "matched")],
-            fields=fields,
+            fields=optional(fields, dict[str, Any], "fields"),
         )
-        if draft is not None:
+        if (draft := optional(draft, str, "draft")) is not None:
             await reviewer_examples(draft, self._runtime, rehearsal.desk, rehearsal.prepared)
         return rehearsal.report()
 
@@ -143,7 +146,7 @@ class Agent(Authoring):
         panel = runtime.panel if reviewers is None else await Panel.of(reviewers, runtime.services.workshop)
         if panel.judges and not runtime.has_model:
             raise ConfigurationError("This agent has no model to review with; pass reviewers=['grounding'].")
-        rehearsal = await rehearse(runtime, read_history(history), today=_day(today))
+        rehearsal = await rehearse(runtime, read_history(history), today=optional(today, date, "today"))
         prepared, desk = rehearsal.prepared, rehearsal.desk
         case = MessageCase(brief=prepared.brief, passages=(Passage(checked_message(draft)),))
         examples = partial(reviewer_examples, case.draft, runtime, desk, prepared)
@@ -151,8 +154,4 @@ class Agent(Authoring):
 
 
 def _followed_by(history: Transcript, text: str) -> History:
-    return read_history([*history, {"role": "customer", "text": checked_message(text)}])
-
-
-def _day(today: date | str | None) -> date | None:
-    return None if today is None else structure(today, date, "`today`")
+    return read_history([*listed(history, "history"), {"role": "customer", "text": checked_message(text)}])

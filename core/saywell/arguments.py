@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
+from saywell.conversion import structure
 from saywell.errors import ConfigurationError, suggest
 
 T = TypeVar("T")
@@ -30,6 +31,10 @@ def listed(things: Iterable[T], argument: str) -> tuple[T, ...]:
 
 def ids_of(things: Iterable[object], argument: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(id_of, listed(things, argument))))
+
+
+def optional(value: object, cls: type[T], argument: str) -> T | None:
+    return None if value is None else structure(value, cls, f"`{argument}`")
 
 
 def refuse_unknown(options: Mapping[str, object], known: type) -> None:

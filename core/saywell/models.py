@@ -15,6 +15,7 @@ from saywell.loading import Registration
 from saywell.once import Once
 from saywell.records import ModelConfig, Route
 from saywell.routing import RouteTable, parse_selectors
+from saywell.tasks import bounded
 from saywell.workshop import Workshop, call_factory, settings_for
 
 T = TypeVar("T")
@@ -54,8 +55,7 @@ class Model:
         """Run `attempt` on the provider's model. Whatever goes wrong becomes a `ModelError`."""
         try:
             await self.opened()
-            async with asyncio.timeout(self.config.timeout):
-                return await self._with_retries(route, attempt, may_retry)
+            return await bounded(self._with_retries(route, attempt, may_retry), self.config.timeout)
         except TimeoutError:
             late = f"no answer within {self.config.timeout:g} s; check the server, or raise the timeout."
             failure: SaywellError = ModelError(late)

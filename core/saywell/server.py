@@ -11,7 +11,7 @@ from typing import Any, Self, Unpack
 
 from saywell import contracts
 from saywell.agent import Agent
-from saywell.arguments import id_of, refuse_unknown
+from saywell.arguments import id_of, optional, refuse_unknown
 from saywell.conversion import configured, plain
 from saywell.errors import ConfigurationError, NotFoundError, SaywellError, suggest
 from saywell.limits import MAX_ID, check_locale, check_text
@@ -20,6 +20,7 @@ from saywell.records import Customer, SessionInfo, TurnReport, UsageTotal, now
 from saywell.services import Services
 from saywell.session import Session
 from saywell.startup import AgentOptions, ServerOptions, start_agent, start_services
+from saywell.tasks import for_logs
 from saywell.turn.conductor import Conductor
 from saywell.turn.runtime import Runtime
 
@@ -184,9 +185,12 @@ class Server:
         )
         return list(found)
 
-    async def usage(self, *, agent_id: str | None = None, since: date | None = None) -> list[UsageTotal]:
+    async def usage(
+        self, *, agent_id: str | None = None, since: date | str | None = None
+    ) -> list[UsageTotal]:
         """Tokens and cost by agent, route and model, for turns that have been finalized."""
-        return list(await self._services.store.get_usage(agent_id=agent_id, since=since))
+        first_day = optional(since, date, "since")
+        return list(await self._services.store.get_usage(agent_id=agent_id, since=first_day))
 
     async def idle(self) -> None:
         """Wait until no turn or finalizer is running here."""
@@ -265,7 +269,7 @@ async def _repeating(chore: Callable[[], Awaitable[object]], interval: float) ->
             try:
                 await chore()
             except Exception as error:
-                logger.error("Background upkeep failed, and will be tried again: %s", error)
+                logger.error("Background upkeep failed, and will be tried again: %s", for_logs(error))
 
     await chore()
     task = asyncio.create_task(repeat())

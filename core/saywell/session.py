@@ -1,10 +1,11 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 from attrs import evolve
 
+from saywell.arguments import optional
 from saywell.contracts import Change, SessionStore
 from saywell.conversion import plain, structure
 from saywell.errors import ConflictError, NotFoundError, SaywellError
@@ -72,9 +73,7 @@ class Session:
         self, text: str, *, author: str | None = None, idempotency_key: str | None = None
     ) -> Message:
         """Write as a member of staff, taking the session over. Nothing checks their words."""
-        message = Message(
-            source="staff", text=checked_message(text), author=author, idempotency_key=idempotency_key
-        )
+        message = _message("staff", text, idempotency_key, author)
         # One write, so that a repeat of the message does not take the session back from the agent.
         change = await self._taking_over(message) or Change(events=(message,))
         stored = await self._store_message(message, change)
@@ -102,7 +101,7 @@ class Session:
 
     async def _post(self, text: str, key: str | None, *, streamed: bool) -> tuple[Message, Answered | None]:
         self._runtime(self.info.agent_id)  # Refuse a message that no agent here can answer.
-        message = Message(source="customer", text=checked_message(text), idempotency_key=key)
+        message = _message("customer", text, key)
 
         async def store_and_wake() -> tuple[Message, Answered | None]:
             stored = await self._store_message(message, Change(events=(message,), awaiting_reply=True))
@@ -166,6 +165,16 @@ class Session:
                     yield gap + rest
                 gap, released = "\n\n", 0
         yield await self._reply(message, answered)
+
+
+def _message(source: Literal["customer", "staff"], text: str, key: object, author: object = None) -> Message:
+    """Checked first, since a stored event that cannot be read back would end its session."""
+    return Message(
+        source=source,
+        text=checked_message(text),
+        author=optional(author, str, "author"),
+        idempotency_key=optional(key, str, "idempotency_key"),
+    )
 
 
 class ReplyStream:

@@ -199,9 +199,5 @@ def _fault(template: str, error: Exception) -> str:
     excerpt = repr(template if len(template) <= 60 else f"{template[:57]}...")
     if not isinstance(error, jinja2.TemplateSyntaxError):
         return f"The template {excerpt} is nested too deeply."
-    return (
-        f"Fix the template {excerpt}, which does not parse on line {error.lineno}: {error.message}".rstrip(
-            "."
-        )
-        + "."
-    )
+    problem = str(error.message).rstrip(".")
+    return f"Fix the template {excerpt}, which does not parse on line {error.lineno}: {problem}."

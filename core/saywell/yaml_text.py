@@ -59,6 +59,7 @@ def parse_yaml(text: str, file: str, *, max_size: int = 10_000_000, is_prose: bo
 
     In prose, a `#word` after unquoted text is never taken for a comment.
     """
+    text = text.removeprefix("\N{BYTE ORDER MARK}")  # The parser's columns would not count it.
     try:
         return [root for root in _Builder(text, file, max_size, is_prose).roots() if not root.is_null]
     except yaml.MarkedYAMLError as error:

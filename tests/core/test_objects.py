@@ -180,6 +180,13 @@ async def test_ids_serve_wherever_an_object_does(open_agent):
         (lambda s, a: a.create_policy("Be kind", trigger_effort="huge"), "one of min, low"),
         (lambda s, a: a.create_session("nobody"), "nobody"),
         (lambda s, a: a.shortlist("hi", history=[{"role": "user", "text": "x"}]), "history[0]"),
+        (lambda s, a: a.review("hi", history=None), "`history` is a list"),
+        (lambda s, a: a.preview("hi", history={"role": "customer", "text": "x"}), "history[0]"),
+        (lambda s, a: a.preview("hi", customer="nobody"), "No customer has the id 'nobody'"),
+        (lambda s, a: a.preview("hi", locale="French"), "not a locale"),
+        (lambda s, a: a.preview("hi", fields=["eta"]), "`fields`: expected a mapping"),
+        (lambda s, a: a.preview("hi", draft=3), "`draft`: expected text"),
+        (lambda s, a: s.usage(since="last week"), "2027-01-31"),
         (lambda s, a: s.get_session("nothing"), "nothing"),
         (lambda s, a: s.get_agent("adda"), "did you mean 'ada'"),
         (lambda s, a: s.create_agent("B", "Help.", models={"*": "antropic"}), "did you mean 'anthropic'"),
@@ -207,6 +214,23 @@ async def test_a_bad_message_is_refused_and_not_stored(open_agent, text):
     with pytest.raises(p.InvalidInputError):
         await session.send(text)
     assert await session.events() == []
+
+
+async def test_a_key_or_author_that_is_not_text_is_refused_and_leaves_the_session_whole(open_agent):
+    session = await (await open_agent(ScriptedModel(["Hi."]))).create_session()
+    with pytest.raises(p.InvalidInputError, match="`idempotency_key`: expected text, not int"):
+        await session.send("Hello", idempotency_key=4471)
+    with pytest.raises(p.InvalidInputError, match="`author`: expected text, not int"):
+        await session.say("Hello", author=7)
+    assert await session.events() == []
+    assert (await session.send("Hello", idempotency_key="4471")).text == "Hi."
+
+
+async def test_a_preview_takes_a_customers_id(open_server):
+    server = await open_server()
+    agent, jo = await server.create_agent("Ada", "Help."), await server.create_customer("Jo")
+    await agent.create_canned_response("Hello {{ std.customer.name }}.")
+    assert (await agent.preview("Hi", customer=jo.id)).shortlist().shown[0].text == "Hello Jo."
 
 
 async def test_a_server_must_be_open():

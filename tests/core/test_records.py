@@ -1,3 +1,4 @@
+import asyncio
 import json
 import logging
 from datetime import timedelta
@@ -135,3 +136,20 @@ async def test_retention_deletes_sessions_by_age(open_server, tmp_path, retentio
     await ask(await server.create_agent("Ada", "Help."))
     await open_server(store=store, retention=retention)
     assert len(await server.list_sessions()) == len(await server.find_records()) == kept
+
+
+async def test_the_words_of_an_unreadable_answer_are_in_the_report_and_not_the_log(open_agent, caplog):
+    agent = await open_agent(ScriptedModel(matches=lambda _: {"matched": [], "card 4111": True}))
+    await agent.create_policy("Be careful with cards", weight=p.Weight.HIGH)
+    reply = await ask(agent)
+    assert "card 4111" in reply.error
+    assert "is unreadable" in caplog.text and "card 4111" not in caplog.text
+
+
+async def test_a_cancellation_that_leaks_from_a_model_is_a_failure_of_that_model(open_agent):
+    async def leak(request):
+        raise asyncio.CancelledError
+
+    reply = await ask(await open_agent(ScriptedModel(["Hi."], reviews=leak), message_review=True))
+    assert (reply.outcome, reply.report.calls[-1].status) == ("failed", "failed")
+    assert "failed on the route review.message" in reply.error

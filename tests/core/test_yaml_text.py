@@ -40,6 +40,10 @@ def test_a_comment_is_no_fault(text):
     assert parse_yaml(text, "a.yaml")[0].fault is None
 
 
+def test_a_byte_order_mark_does_not_hide_a_hash():
+    assert parse_yaml("\ufeffa: Use #promo", "f")[0].value["a"].fault
+
+
 def test_empty_documents_are_left_out():
     assert [root.data() for root in parse_yaml("---\n---\na: 1\n---", "a.yaml")] == [{"a": 1}]
 

@@ -18,8 +18,8 @@ def read_answer(text: str, answer: type[T], route: Route) -> T:
     problem = f"The answer on the route {route} is unreadable"
     try:
         return structure(_read_object(text), answer, problem)
-    except InvalidInputError as error:
-        raise UnusableAnswerError(str(error)) from None
+    except InvalidInputError as error:  # The faults name keys that the model wrote.
+        raise UnusableAnswerError(str(error), quote=str(error).removeprefix(f"{problem}: ")) from None
     except (ValueError, RecursionError):
         raise UnusableAnswerError(f"{problem}: it is not one whole JSON object.") from None
 

@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 from saywell.container import Reviewer
 from saywell.errors import ModelError
 from saywell.records import PASS, Completion, Draft, Example, MessageCase, Route, ToolCase, Verdict, Violation
+from saywell.tasks import together
 from saywell.turn.desk import Desk
 from saywell.turn.exit import Exit
 from saywell.turn.exit_checks import Checked
@@ -14,7 +15,6 @@ from saywell.turn.journal import Journal
 from saywell.turn.prepare import Prepared
 from saywell.turn.review import Review
 from saywell.turn.runtime import Runtime
-from saywell.turn.tasks import together
 from saywell.turn.tool_plan import Plan
 from saywell.turn.write import Drafting, must_hold
 

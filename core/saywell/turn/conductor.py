@@ -12,10 +12,10 @@ from cachetools import LRUCache
 from saywell.contracts import SessionStore
 from saywell.errors import ConflictError, NotFoundError, SaywellError
 from saywell.records import Catalogue, Reply, SessionInfo, TurnReport
+from saywell.tasks import for_logs
 from saywell.turn.finalize import FinishedTurn
 from saywell.turn.journal import Journal
 from saywell.turn.runtime import Runtime
-from saywell.turn.tasks import for_logs
 from saywell.turn.turn import Turn
 
 logger = logging.getLogger("saywell")

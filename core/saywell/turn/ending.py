@@ -16,6 +16,7 @@ from saywell.records import (
     Status,
     TurnContext,
 )
+from saywell.tasks import bounded, describe, for_logs
 from saywell.turn.desk import Desk
 from saywell.turn.exit import Exit
 from saywell.turn.exit_checks import Checked
@@ -24,7 +25,6 @@ from saywell.turn.matching import Matching
 from saywell.turn.owed import Owed
 from saywell.turn.prepare import Preparer
 from saywell.turn.runtime import Runtime
-from saywell.turn.tasks import bounded, describe, for_logs
 
 logger = logging.getLogger("saywell")
 

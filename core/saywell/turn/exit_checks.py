@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from saywell.contracts import ExitCheck
 from saywell.errors import PluginError
 from saywell.records import AgentProfile, Example, Outgoing, Passage, Violation, joined
-from saywell.turn.tasks import bounded_unless_built_in, describe
+from saywell.tasks import bounded_unless_built_in, describe
 from saywell.workshop import Made
 
 GUARANTEES = ("exact_wording", "approved_only", "disclosures", "leftovers", "forbidden")

@@ -20,8 +20,8 @@ from saywell.records import (
     TurnReport,
     digest,
 )
+from saywell.tasks import bounded_unless_built_in, for_logs
 from saywell.turn.prepare import tools_of
-from saywell.turn.tasks import bounded_unless_built_in, for_logs
 from saywell.turn.turn import Turn
 from saywell.workshop import Made
 

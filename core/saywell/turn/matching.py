@@ -18,8 +18,8 @@ from saywell.records import (
     ToolFinished,
     TurnContext,
 )
+from saywell.tasks import bounded, describe, together
 from saywell.turn.edition import Edition
-from saywell.turn.tasks import bounded, describe, together
 
 MAX_WORKING_SET = 60
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from saywell.arguments import listed
 from saywell.conversion import plain
 from saywell.errors import InvalidInputError
 from saywell.records import Customer, History, Message, ToolFinished, TurnReport, now
@@ -65,8 +66,8 @@ async def rehearse(
 
 
 def read_history(history: Sequence[Mapping[str, Any]]) -> History:
-    moment = now()
-    return tuple(_read_entry(entry, offset, moment) for offset, entry in enumerate(history))
+    moment, entries = now(), listed(history, "history")
+    return tuple(_read_entry(entry, offset, moment) for offset, entry in enumerate(entries))
 
 
 def _last_turn(history: History) -> History:

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from saywell.contracts import MessageReviewer, Models, ToolReviewer
 from saywell.errors import ConfigurationError, ModelError, PluginError, PromptError, UnusableAnswerError
 from saywell.records import PASS, Example, MessageCase, ToolCase, Verdict, Violation
-from saywell.turn.tasks import bounded_unless_built_in, describe
+from saywell.tasks import bounded_unless_built_in, describe
 from saywell.workshop import Made, Workshop
 
 REVIEW_TIMEOUT = 600.0

@@ -26,10 +26,10 @@ from saywell.records import (
     Variable,
 )
 from saywell.services import Routes, Services
+from saywell.tasks import bounded, describe, together
 from saywell.turn.desk import Desk
 from saywell.turn.edition import Edition
 from saywell.turn.review import Panel
-from saywell.turn.tasks import bounded, describe, together
 
 logger = logging.getLogger("saywell")
 

@@ -8,9 +8,9 @@ from attrs import frozen
 
 from saywell.conversion import plain
 from saywell.records import CannedResponse, Catalogue, FieldProvider, RetrieverResult, Rule, TurnContext
+from saywell.tasks import bounded, bounded_unless_built_in, describe, together
 from saywell.turn.desk import Desk
 from saywell.turn.fields import Source
-from saywell.turn.tasks import bounded, bounded_unless_built_in, describe, together
 from saywell.workshop import Made
 
 logger = logging.getLogger("saywell")

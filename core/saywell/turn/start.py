@@ -5,12 +5,12 @@ import asyncio
 from attrs import frozen
 
 from saywell.records import TurnContext
+from saywell.tasks import abandon
 from saywell.turn.desk import Desk
 from saywell.turn.journal import Journal
 from saywell.turn.matching import Inquiry, Matching, Ruling
 from saywell.turn.prepare import Prepared, Preparer
 from saywell.turn.runtime import Runtime
-from saywell.turn.tasks import abandon
 from saywell.turn.write import Drafting, Script
 
 

@@ -19,10 +19,10 @@ from saywell.records import (
     compact_json,
     digest,
 )
+from saywell.tasks import bounded, describe, together
 from saywell.turn.desk import Desk
 from saywell.turn.journal import Journal
 from saywell.turn.sources import references
-from saywell.turn.tasks import bounded, describe, together
 from saywell.turn.tool_plan import Plan, Runnable
 
 logger = logging.getLogger("saywell")

@@ -7,6 +7,7 @@ from attrs import evolve
 from saywell.container import Responder
 from saywell.errors import ConflictError
 from saywell.records import Flagged, Reply, Route, TurnContext
+from saywell.tasks import is_failure
 from saywell.turn.check import Attempt, Checker
 from saywell.turn.desk import Desk
 from saywell.turn.edition import Edition
@@ -18,7 +19,6 @@ from saywell.turn.prepare import Prepared, Preparer
 from saywell.turn.review import NO_VERDICT
 from saywell.turn.runtime import Runtime, variable_values
 from saywell.turn.start import Starter
-from saywell.turn.tasks import is_failure
 from saywell.turn.tool_runs import ToolRunner
 from saywell.turn.write import Drafting, Script
 

@@ -23,10 +23,10 @@ from saywell.records import (
     Update,
     Verdict,
 )
+from saywell.tasks import abandon
 from saywell.turn.desk import Desk
 from saywell.turn.prepare import Prepared
 from saywell.turn.sentences import LONGEST_STOP, first_sentence_end
-from saywell.turn.tasks import abandon
 
 OFFERS = 10
 

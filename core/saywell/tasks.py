@@ -1,4 +1,4 @@
-"""Running other people's code beside a turn."""
+"""Running other people's code: in time, side by side, and with its words kept out of the logs."""
 
 import asyncio
 from collections.abc import Awaitable, Coroutine, Iterable
