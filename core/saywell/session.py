@@ -104,7 +104,10 @@ class Session:
         message = _message("customer", text, key)
 
         async def store_and_wake() -> tuple[Message, Answered | None]:
-            stored = await self._store_message(message, Change(events=(message,), awaiting_reply=True))
+            change = Change(events=(message,), awaiting_reply=True)
+            # A message with a key may be a repeat, which opens no turn.
+            claimed = await self._conductor.claim_with(self.info, change) if key is None else None
+            stored = claimed if isinstance(claimed, Message) else await self._store_message(message, change)
             answered = self._wake(stored.offset, streamed)
             is_repeat = stored.created_at != message.created_at
             return stored, None if is_repeat else answered

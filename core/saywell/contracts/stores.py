@@ -101,10 +101,13 @@ class SessionStore(Protocol):
     ) -> Sequence[Event]:
         """Events in order. If there are none yet, waits up to `wait` seconds for any worker to write one."""
 
-    async def claim(self, session_id: str, min_offset: int = 0) -> SessionState | None:
+    async def claim(
+        self, session_id: str, min_offset: int = 0, change: Change | None = None
+    ) -> SessionState | None:
         """Become the one worker that answers a session, or None if another living worker is.
 
         The state's events start at `min_offset` or where the summary ends, whichever is later.
+        `change` is written in the same transaction, only if the claim is won, and the state includes it.
         """
 
     async def unanswered(self) -> Sequence[SessionInfo]:

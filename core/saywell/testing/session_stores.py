@@ -148,6 +148,12 @@ class SessionStoreContract(Contract[SessionStore]):
         woken, _ = _racing(store, [store.component.read("s", wait=60), delete()])
         assert isinstance(woken, NotFoundError)
 
+    def test_a_claim_writes_its_change_and_shows_it(self, store: Blocking) -> None:
+        message = r.Message(source="customer", text="Hello")
+        state = store.claim("s", 0, Change(events=(message,), awaiting_reply=True))
+        assert (state.next_offset, state.awaiting_reply) == (1, True)
+        assert list(state.events) == list(store.read("s")) == [evolve(message, offset=0)]
+
     def test_a_claim_starts_where_the_summary_ends(self, store: Blocking) -> None:
         for text in "abc":
             store.write("s", _saying(text, summary=r.Summary("so far", 1)))

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from attrs import Factory, define
 from cachetools import LRUCache
 
-from saywell.contracts import SessionStore
+from saywell.contracts import Change, SessionStore
 from saywell.errors import ConflictError, NotFoundError, SaywellError
-from saywell.records import Catalogue, Reply, SessionInfo, TurnReport
+from saywell.records import Catalogue, Event, Reply, SessionInfo, TurnReport
 from saywell.tasks import for_logs
 from saywell.turn.finalize import FinishedTurn
 from saywell.turn.journal import Journal
@@ -40,6 +40,7 @@ class _Run:
     waiters: list[tuple[int, Answered]] = Factory(list)
 
     def interrupt(self) -> None:
+        self.journal.is_just_claimed = False
         if self.attempt:
             self.journal.is_behind = True
             if not self.journal.is_busy:
@@ -63,14 +64,26 @@ class Conductor:
     def is_answering(self, session_id: str) -> bool:
         return session_id in self._runs
 
+    async def claim_with(self, info: SessionInfo, change: Change) -> Event | None:
+        """Store the change that opens a turn and claim the session, in one transaction. Then `wake` it.
+
+        None, with nothing stored, if the session is being answered already.
+        """
+        if info.id in self._runs:
+            return None
+        journal = self._take_journal(info)
+        stored = await journal.claim_with(change)
+        if info.id not in self._runs:
+            self._journals[info.id] = journal
+        return stored
+
     def wake(
         self, runtime: Runtime, info: SessionInfo, offset: int = -1, *, streamed: bool = False
     ) -> Answered:
         """See to the stored event at `offset`, or with none, to a turn that was left unfinished."""
         run = self._runs.get(info.id)
         if run is None:
-            journal = self._journals.pop(info.id) if info.id in self._journals else Journal(self._store, info)
-            run = self._runs[info.id] = _Run(runtime, journal)
+            run = self._runs[info.id] = _Run(runtime, self._take_journal(info))
             self.start(self._drive(run, is_resumed=offset < 0))
         run.runtime, run.woken, run.streamed = runtime, True, run.streamed or streamed
         if offset >= run.journal.next_offset:
@@ -115,6 +128,9 @@ class Conductor:
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _take_journal(self, info: SessionInfo) -> Journal:
+        return self._journals.pop(info.id) if info.id in self._journals else Journal(self._store, info)
 
     async def _drive(self, run: _Run, *, is_resumed: bool) -> None:
         session_id = run.journal.state.info.id

@@ -42,6 +42,8 @@ class Journal:
         self.is_behind = False
         """Someone else has written to the session since it was read."""
         self.is_busy = False
+        self.is_just_claimed = False
+        """By `claim_with`, so the next `claim` has nothing to learn."""
         self._history: list[Message | ToolFinished | Flagged] = []
         self._in_doubt: dict[str, ToolFinished] = {}
         self._has_read_all = False
@@ -125,16 +127,22 @@ class Journal:
 
     async def claim(self) -> bool:
         """Catch up with the store. False if another worker is answering the session."""
+        if self.is_just_claimed:
+            self.is_just_claimed = False
+            return True
         self.is_behind = False
-        state = await self._store.claim(self.state.info.id, self.next_offset)
-        if state is None:
-            return False
-        if state.events and state.events[0].offset > self.next_offset:
-            self.turn_events, self._has_read_all = [], False
-        self.state, self.next_offset = evolve(state, events=()), state.next_offset
-        self._take(state.events)
-        self._forget_summarised()
-        return True
+        if state := await self._store.claim(self.state.info.id, self.next_offset):
+            self._catch_up(state)
+        return state is not None
+
+    async def claim_with(self, change: Change) -> Event | None:
+        """Do the next `claim` now, in one transaction with a change. Gives its last event, if it was won."""
+        self.is_behind = False
+        if (state := await self._store.claim(self.state.info.id, self.next_offset, change)) is None:
+            return None
+        self._catch_up(state)
+        self.is_just_claimed = True
+        return state.events[-1]
 
     async def write(self, *events: Event, **changes: Any) -> None:
         """Raises `ConflictError`, having written nothing, if the session has moved on."""
@@ -196,6 +204,13 @@ class Journal:
         sent = {(event.kind, event.created_at, event.turn_id) for event in change.events}
         stored = await self._store.read(self.state.info.id, self.next_offset)
         return [event for event in stored if (event.kind, event.created_at, event.turn_id) in sent]
+
+    def _catch_up(self, state: SessionState) -> None:
+        if state.events and state.events[0].offset > self.next_offset:
+            self.turn_events, self._has_read_all = [], False
+        self.state, self.next_offset = evolve(state, events=()), state.next_offset
+        self._take(state.events)
+        self._forget_summarised()
 
     def _keep(self, summary: Summary | None, working_set: tuple[str, ...] | None) -> None:
         if working_set is not None:

@@ -134,8 +134,10 @@ class SqlStore:
                 ):
                     return [unpack_event(news.bodies[offset]) for offset in offsets]
 
-    async def claim(self, session_id: str, min_offset: int = 0) -> SessionState | None:
-        return await self._db.change(claims.claim, session_id, _count(min_offset, "min_offset"))
+    async def claim(
+        self, session_id: str, min_offset: int = 0, change: Change | None = None
+    ) -> SessionState | None:
+        return await self._db.change(claims.claim, session_id, _count(min_offset, "min_offset"), change)
 
     async def unanswered(self) -> Sequence[SessionInfo]:
         return await self._db.read(claims.unanswered)

@@ -8,7 +8,7 @@ import pytest
 
 from saywell import ConflictError, NotFoundError
 from saywell.contracts import Change
-from saywell.records import Insertion, TurnReport, Usage, UsageTotal
+from saywell.records import Insertion, Message, TurnReport, Usage, UsageTotal
 from tests.plugins.stores.helpers import eventually, other_process, saying, start, store_at, texts
 
 
@@ -39,6 +39,12 @@ async def test_only_the_holder_may_write_at_an_offset_but_anyone_may_add_a_messa
         await other.write("s", saying("reply", expected_offset=1))
     await other.write("s", saying("again"))
     assert await texts(one) == ["hi", "again"]
+
+
+async def test_a_claim_that_is_refused_writes_nothing(pair):
+    assert await pair[0].claim("s")
+    assert await pair[1].claim("s", 0, Change(events=(Message(source="customer", text="Hi"),))) is None
+    assert len(await pair[0].read("s")) == 1
 
 
 async def test_one_of_two_racing_claims_wins(pair):

@@ -1,17 +1,14 @@
 """Which worker answers a session. A claim never expires: it stands for as long as its worker lives."""
 
+from saywell.contracts import Change
 from saywell.records import Customer, SessionInfo, SessionState, Summary
 from saywell_plugins.stores.connection import Connection
 from saywell_plugins.stores.packing import unpack, unpack_plain
 from saywell_plugins.stores.tables import customers, events, sessions
 
-_STATE = "worker, ousted_worker, next_offset, awaiting_reply, info, working_set, said, summary"
 
-
-def claim(db: Connection, session_id: str, min_offset: int) -> SessionState | None:
-    worker, ousted_worker, next_offset, awaiting_reply, info, working_set, said, summary = sessions.select(
-        db, session_id, _STATE, hold=True
-    )
+def claim(db: Connection, session_id: str, min_offset: int, change: Change | None) -> SessionState | None:
+    worker, ousted_worker = sessions.select(db, session_id, "worker, ousted_worker", hold=True)
     if db.is_rival(worker):
         return None
     if worker != db.worker:
@@ -21,7 +18,15 @@ def claim(db: Connection, session_id: str, min_offset: int) -> SessionState | No
             "UPDATE saywell_sessions SET worker = ?, ousted_worker = ? WHERE id = ?",
             *(db.worker, ousted, session_id),
         )
+    if change:
+        events.write(db, session_id, change)
+    return _state(db, session_id, min_offset)
 
+
+def _state(db: Connection, session_id: str, min_offset: int) -> SessionState:
+    next_offset, awaiting_reply, info, working_set, said, summary = sessions.select(
+        db, session_id, "next_offset, awaiting_reply, info, working_set, said, summary"
+    )
     info = unpack(info, SessionInfo)
     summary = unpack(summary, Summary) if summary else None
     start = max(min_offset, summary.up_to if summary else 0)
