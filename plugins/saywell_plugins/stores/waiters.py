@@ -18,9 +18,8 @@ class Waiters:
 
     def __init__(self) -> None:
         self._sessions: dict[str, dict[News, int]] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._sessions)
+        self.anyone = asyncio.Event()
+        """Set while there are any."""
 
     def __contains__(self, session_id: str) -> bool:
         return session_id in self._sessions
@@ -31,12 +30,15 @@ class Waiters:
         news = News()
         readers = self._sessions.setdefault(session_id, {})
         readers[news] = offset
+        self.anyone.set()
         try:
             yield news
         finally:
             del readers[news]
             if not readers:
                 del self._sessions[session_id]
+            if not self._sessions:
+                self.anyone.clear()
 
     def wanted(self) -> dict[str, int]:
         """For each session, the lowest offset that someone is waiting for."""

@@ -98,8 +98,9 @@ class SqliteFile(Database):
         """SQLite tells nobody of a commit. One look, for all readers, shows whether another has made any."""
         seen = None
         while True:
+            await self.waiters.anyone.wait()
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            if not self.waiters:
+            if not self.waiters.anyone.is_set():
                 continue
             with suppress(StoreError):  # it is tried again at the next look
                 # Asked of the writing connection, whose own commits leave the number as it is.
