@@ -5,6 +5,7 @@ import pytest
 import saywell as p
 from saywell.testing import ScriptedModel, Step, call, reject, say
 from saywell.turn.sentences import first_sentence_end
+from saywell_plugins.stores.store import SqlStore
 from tests.support.agents import recording_tool, streamed
 
 
@@ -110,6 +111,36 @@ async def test_a_second_message_mid_draft_gets_one_reply_to_both(open_agent):
     second = await session.send("two")
     assert (await first).text == second.text == "About ['one', 'two']."
     assert [event.kind for event in await session.events()] == ["message", "message", "message", "status"]
+
+
+async def test_a_burst_of_messages_keeps_its_order_and_is_read_back_once(open_agent, monkeypatch):
+    async def claim(store, *arguments, real=SqlStore.claim):
+        state = await real(store, *arguments)
+        read.extend(state.events)
+        return state
+
+    read, texts = [], [f"Line {n}" for n in range(30)]
+    monkeypatch.setattr(SqlStore, "claim", claim)
+    session = await (await open_agent(ScriptedModel(["One reply."]))).create_session()
+    replies = await asyncio.gather(*map(session.send, texts))
+    assert {reply.report.question for reply in replies} == {"\n".join(texts)}
+    assert [event.text for event in read if event.kind == "message"] == texts
+
+
+async def test_messages_keep_their_order_while_another_worker_answers(open_server, tmp_path):
+    async def write(request):
+        await gate()
+        return "One reply."
+
+    gate, url = Gate(), f"sqlite:///{tmp_path}/shared.db"
+    one, other = [await open_server(ScriptedModel(write), store=url) for _ in range(2)]
+    await other.create_agent("Ada", "Help.")
+    session = await (await one.create_agent("Ada", "Help.")).create_session()
+    first = asyncio.create_task(session.send("one"))
+    await gate.reached.wait()
+    await asyncio.gather(*map((await other.get_session(session.id)).post, ["two", "three"]))
+    gate.opened.set()
+    assert (await first).report.question == "one\ntwo\nthree"
 
 
 async def test_a_second_message_mid_stream_keeps_what_was_sent(open_agent):

@@ -51,6 +51,7 @@ class Conductor:
     def __init__(self, store: SessionStore) -> None:
         self._store = store
         self._runs: dict[str, _Run] = {}
+        self._claiming: dict[str, asyncio.Event] = {}
         self._finalizing: dict[str, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
         self._journals: LRUCache[str, Journal] = LRUCache(CACHED_EVENTS, _weight)
@@ -67,12 +68,19 @@ class Conductor:
     async def claim_with(self, info: SessionInfo, change: Change) -> Event | None:
         """Store the change that opens a turn and claim the session, in one transaction. Then `wake` it.
 
-        None, with nothing stored, if the session is being answered already.
+        None, with nothing stored, if the session is being claimed or answered already.
         """
         if info.id in self._runs:
             return None
-        journal = self._take_journal(info)
-        stored = await journal.claim_with(change)
+        if earlier := self._claiming.get(info.id):
+            # A second claim would read the whole session again, and a write now could overtake the first.
+            await earlier.wait()
+            return None
+        journal, self._claiming[info.id] = self._take_journal(info), asyncio.Event()
+        try:
+            stored = await journal.claim_with(change)
+        finally:
+            self._claiming.pop(info.id).set()
         if info.id not in self._runs:
             self._journals[info.id] = journal
         return stored
