@@ -52,8 +52,9 @@ class Prober:
 
         texts = [text if by_customer else _gist(text) for text, by_customer in said]
         rough = [_gist(text) for text, by_customer in said if not by_customer] if estimates else []
+        in_full = [text for text, by_customer in said if by_customer] if estimates else texts
         vectors = await self._vectors.of(rough, estimates) if estimates else {}
-        vectors |= await self._vectors.of([text for text in texts if text not in rough], embedder)
+        vectors |= await self._vectors.of(in_full, embedder)
 
         own, *before = (vectors[text] for text in texts)
         context = unit(np.dot(EARLIER[: len(before)], before)) if before else None

@@ -112,6 +112,14 @@ async def test_a_reply_is_embedded_only_to_find_rules_for_a_vague_message(purpos
     assert (earlier[1].text in embedder.texts) == is_embedded
 
 
+async def test_a_message_is_embedded_even_if_it_repeats_the_agents_words():
+    embedder = Estimating()
+    index = await index_of(faq_entries(3), embedder)
+    embedder.batches.clear()
+    await ranked_ids(index, "Cancel the order?", earlier=messages("Wrong size", "Cancel the order?"))
+    assert embedder.texts == ["Cancel the order?", "Wrong size"]
+
+
 async def test_an_embedder_that_declines_to_estimate_gets_one_call_for_a_query():
     embedder = WatchedEmbedder()
     embedder.estimate = lambda texts: asyncio.sleep(0)
