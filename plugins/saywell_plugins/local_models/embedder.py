@@ -12,7 +12,7 @@ from saywell_plugins.local_models import files
 if TYPE_CHECKING:
     from saywell_plugins.local_models.encoder import Encoder
 
-METHOD = 3
+METHOD = 4
 """Raised whenever the same files come to give other vectors, so that the kept ones are made again."""
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from hashlib import file_digest
+from hashlib import file_digest, shake_128
 from threading import Lock
 from typing import Any, Literal
 
@@ -22,10 +22,10 @@ MAX_CHARACTERS = 4000
 
 _PUNCTUATION = re.compile(r"""[.,;:!?'’"()-](?!\d)""")
 """It costs as much to read as a word does, and the vector is no better for it."""
-_LONG_REFERENCE = re.compile(r"#?\b[^\W\d]{0,4}\d{6,}\b")
+_LONG_REFERENCE = re.compile(r"#?\b[^\W\d]{0,4}\d{6,}\b", re.ASCII)
 """An order or account number costs as much as four or five words, and says nothing of the subject."""
-_FIGURES = re.compile(r"\b[^\W\d]{0,4}\d[0-9A-Za-z]*")
-"""Amounts and references, whose pieces mean nothing by themselves."""
+_FIGURES = re.compile(r"\b[^\W\d]{0,4}\d[0-9A-Za-z]*", re.ASCII)
+"""Amounts and references, whose pieces mean nothing. ASCII, since Chinese puts no space before a number."""
 
 
 class Encoder:
@@ -34,6 +34,7 @@ class Encoder:
         self._session = _open_session(files)
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
+        self._unknown = self._tokens("\U0002a6d6")  # a letter too rare for any vocabulary
         commonest, *_ = _words(self._tokens("the"))
         self.lexicon = Lexicon(self._read_alone, commonest, self._tokenizer.get_vocab_size())
         with files.network.open("rb") as network, files.tokenizer.open("rb") as tokenizer:
@@ -42,20 +43,28 @@ class Encoder:
     def encode(self, text: str, pooling: Literal["mean", "first"]) -> Floats:
         windows = [self._run(ids) for ids in self._windows(text)]
         vector = sum(_words(tokens).sum(axis=0) if pooling == "mean" else tokens[0] for tokens in windows)
-        return _unit(vector)
+        return _unit(vector if text.isascii() else self._with_unknown_letters(_unit(vector), text))
 
     def words_in(self, text: str) -> set[int]:
         """The tokens from which to estimate it."""
         return set(_words(self._tokens(_FIGURES.sub(" ", text))))
+
+    def _with_unknown_letters(self, vector: Floats, text: str) -> Floats:
+        """The network reads them all as one token, so any two texts in their script would seem the same."""
+        letters = set(filter(str.isalpha, _ends(text)))
+        unknown = [one for one in letters if not one.isascii() and self._tokens(one) == self._unknown]
+        if not unknown:
+            return vector
+        hashes = [np.frombuffer(shake_128(one.encode()).digest(len(vector)), np.int8) for one in unknown]
+        share = len(unknown) / len(letters)
+        return (1 - share) * vector + share * _unit(np.sum(hashes, axis=0))
 
     def _read_alone(self, token: int) -> Floats:
         markers = self._tokens("")
         return _unit(_words(self._run([*markers[:-1], token, *markers[-1:]]))[0])
 
     def _tokens(self, text: str) -> list[int]:
-        if len(text) > MAX_CHARACTERS:
-            text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
-        text = text.encode(errors="replace").decode()
+        text = _ends(text).encode(errors="replace").decode()
         text = " ".join(_PUNCTUATION.sub(" ", _LONG_REFERENCE.sub(" ", text).strip() or text).split())
         return self._tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=None).ids
 
@@ -72,6 +81,11 @@ class Encoder:
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         (output,) = self._session.run([self._output], {name: inputs[name] for name in self._inputs})
         return output.reshape(-1, output.shape[-1])
+
+
+def _ends(text: str) -> str:
+    half = MAX_CHARACTERS // 2
+    return text if len(text) <= MAX_CHARACTERS else f"{text[:half]} {text[-half:]}"
 
 
 def _words(tokens: Any) -> Any:

@@ -50,6 +50,19 @@ async def test_a_long_reference_is_skipped_but_a_short_code_is_read():
     assert code @ bare_code < 0.9 and number @ nothing < 0.9
 
 
+@pytest.mark.parametrize("method", ["embed", "estimate"])
+async def test_words_with_no_space_before_a_number_are_not_taken_for_part_of_it(method):
+    async with local() as embedder:
+        one, other = await getattr(embedder, method)(["我的大学123456。", "日本地名123456。"])
+    assert not np.allclose(one, other)
+
+
+async def test_texts_that_the_model_cannot_read_are_alike_only_in_the_letters_they_share():
+    async with local() as embedder:
+        password, forgotten, hours = await embedder.embed(["密码错误", "密码忘了", "几点营业"])
+    assert password @ hours < 0.2 < password @ forgotten
+
+
 @pytest.mark.parametrize("repeats", [30, 100_000])
 async def test_the_end_of_a_long_text_counts(repeats):
     story = "It was a quiet day at the office. " * repeats
