@@ -1,6 +1,6 @@
 """What a turn costs, beside openai-agents with an output guardrail, against a fake model on loopback.
 
-    python -m tests.benchmarks.turns [prompts] [cpu] [start] [--scales 1 10 100] [--chart FILE.png]
+    python -m tests.benchmarks.turns [prompts] [cpu] [memory] [start] [--scales 1 10 100] [--chart FILE]
 
 CPU is that of the engine's whole process, work after the reply included. The engines take turns, one
 conversation at a time, so that both meet the same noise.
@@ -60,6 +60,16 @@ def cpu(home, scales, rounds=60):
             yield name, {"CPU ms": spent[name] * 1000, "ratio": ratio, "memory MB": worker.megabytes}
 
 
+def memory(home, scales):
+    """As the caches fill."""
+    with WireProcess(MODEL) as wire, Worker(wire, home / "memory") as worker:
+        for number in range(1, 2001):
+            worker.converse()
+            wire.take_requests()
+            if number in (1, 100, 1000, 2000):
+                yield f"Saywell, {number * TURNS:,} turns", {"memory MB": worker.megabytes}
+
+
 def start(home, scales, rounds=5):
     """To the first reply of a 300 ms model. Cold has no stored vectors; the embedding model is on disk."""
     os.environ["BENCHMARK_MODEL_DELAY"] = "0.3"
@@ -79,7 +89,7 @@ def start(home, scales, rounds=5):
 
 
 def main():
-    parts = {part.__name__: part for part in (prompts, cpu, start)}
+    parts = {part.__name__: part for part in (prompts, cpu, memory, start)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
     parser.add_argument("--scales", nargs="+", type=int, default=[1, 10, 100])
