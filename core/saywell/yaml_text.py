@@ -17,6 +17,8 @@ from saywell.errors import InvalidInputError
 MAX_DEPTH = 120
 _NODE_SIZE = 16
 _PARSER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+_HALF_A_CHARACTER = re.compile(r"\\u[dD][89a-fA-F]")
+"""Some programs write an emoji as two such escapes, which libyaml refuses."""
 _NULLS = ("", "~", "null", "Null", "NULL")
 _JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _AFTER_HASH = re.compile(r"[ \t]+#([^\s#]+)")
@@ -95,7 +97,7 @@ class _Builder:
         self._file, self._max_size, self._is_prose = file, max_size, is_prose
         # The parser counts a last line that has no line break as if it had one.
         self._lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text + "\n")
-        self._events = yaml.parse(text, _PARSER)
+        self._events = yaml.parse(text, yaml.BaseLoader if _HALF_A_CHARACTER.search(text) else _PARSER)
         self._anchors: dict[str, tuple[YamlNode, int, int]] = {}
         self._size = 0
 
@@ -132,9 +134,8 @@ class _Builder:
         if event.tag and not event.tag.startswith("tag:yaml.org"):
             fault = "YAML reads a leading ! as a tag; put the text in quotes."
         if event.style:
-            return YamlNode(
-                event.value, self._file, line, "block" if event.style in "|>" else "quoted", fault
-            )
+            text = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            return YamlNode(text, self._file, line, "block" if event.style in "|>" else "quoted", fault)
         after = _AFTER_HASH.match(self._lines[event.end_mark.line], event.end_mark.column)
         if after and (self._is_prose or _is_cut_short(event.value, after[1])):
             fault = "YAML drops what follows #; quote the text, or put a space after a comment's #."

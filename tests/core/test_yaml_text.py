@@ -23,6 +23,11 @@ def test_what_is_dumped_reads_back_the_same(data):
     assert root.data() == [data]
 
 
+def test_an_emoji_written_as_two_escapes_is_one_character():
+    (root,) = parse_yaml(r"""["Hi \uD83D\uDE00", '\uD83D']""", "a.yaml")
+    assert root.data() == ["Hi 😀", r"\uD83D"]
+
+
 def test_a_value_has_the_line_of_its_key():
     (root,) = parse_yaml("a: &a 1\r\nb:\r\n  - x\r\nc: *a", "a.yaml")
     assert [node.place for node in root.value.values()] == [f"a.yaml, line {n}" for n in (1, 2, 4)]

@@ -129,7 +129,7 @@ async def test_a_split_domain_in_the_old_spelling(agent, tmp_path):
         ("intents: [greet]", "has no `responses`"),
         ("responses: [a]", "not Rasa's"),
         ("responses: {a: [", "is not YAML"),
-        ("[" * 1000, "nested too deeply"),
+        ("[" * 1000, "nested more than"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "aliases"),
     ],
     ids=range(5),
