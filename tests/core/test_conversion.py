@@ -10,7 +10,7 @@ import pytest
 
 import saywell as p
 from saywell.plugin import plain, structure
-from saywell.records import ModelCall
+from saywell.records import Fate, ModelCall
 
 Size = StrEnum("Size", "small large")
 Colour = Enum("Colour", {"RED": "red"})
@@ -84,3 +84,10 @@ def test_data_that_holds_itself_is_refused():
 def test_text_in_place_of_a_record_is_named():
     with pytest.raises(p.InvalidInputError, match="usage: expected a mapping, not str"):
         structure({"route": "react", "provider": "x", "started": 0, "usage": "many"}, ModelCall, "A call")
+
+
+def test_a_fates_quick_dict_is_what_plain_gives():
+    fate = Fate(
+        response_id="a", reader="writer", status="outranked", rank=12, limit=10, score=0.5, because=("b",)
+    )
+    assert fate.to_dict() == plain(fate)

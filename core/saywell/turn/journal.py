@@ -130,17 +130,12 @@ class Journal:
         if self.is_just_claimed:
             self.is_just_claimed = False
             return True
-        self.is_behind = False
-        if state := await self._store.claim(self.state.info.id, self.next_offset):
-            self._catch_up(state)
-        return state is not None
+        return await self._claim(None) is not None
 
     async def claim_with(self, change: Change) -> Event | None:
         """Do the next `claim` now, in one transaction with a change. Gives its last event, if it was won."""
-        self.is_behind = False
-        if (state := await self._store.claim(self.state.info.id, self.next_offset, change)) is None:
+        if (state := await self._claim(change)) is None:
             return None
-        self._catch_up(state)
         self.is_just_claimed = True
         return state.events[-1]
 
@@ -205,12 +200,16 @@ class Journal:
         stored = await self._store.read(self.state.info.id, self.next_offset)
         return [event for event in stored if (event.kind, event.created_at, event.turn_id) in sent]
 
-    def _catch_up(self, state: SessionState) -> None:
+    async def _claim(self, change: Change | None) -> SessionState | None:
+        self.is_behind = False
+        if (state := await self._store.claim(self.state.info.id, self.next_offset, change)) is None:
+            return None
         if state.events and state.events[0].offset > self.next_offset:
             self.turn_events, self._has_read_all = [], False
         self.state, self.next_offset = evolve(state, events=()), state.next_offset
         self._take(state.events)
         self._forget_summarised()
+        return state
 
     def _keep(self, summary: Summary | None, working_set: tuple[str, ...] | None) -> None:
         if working_set is not None:

@@ -46,7 +46,7 @@ class Faults:
             return ModelError(f"{answered}, refusing the key: set {self.access.key_source} to a valid one.")
         quote, is_spent = self._quote(body), status == 402 or "insufficient_quota" in _kind(body)
         transient = not is_spent and (status >= 500 or status in (408, 409, 429))
-        fix = "add credit to the account" if is_spent else self._fix(status, model)
+        fix = "add credit to the account" if is_spent else self._fix(status, model, transient)
         return ModelError(
             f"{answered}{_aside(quote)}: {fix}.",
             transient=transient,
@@ -76,7 +76,7 @@ class Faults:
             f"The model stopped without finishing{_aside(self._quote(reason))}: add a fallback if it recurs."
         )
 
-    def _fix(self, status: int, model: str) -> str:
+    def _fix(self, status: int, model: str, transient: bool) -> str:
         if status == 403:
             return f"check that {self.access.key_source} may use {model!r}"
         if status == 404:
@@ -85,7 +85,7 @@ class Faults:
             return "lower rate_limit or raise the account's limit"
         if status < 400:
             return "that is a redirect, so set base_url to the final address"
-        if status < 500 and status not in (408, 409):
+        if not transient:
             return f"check that {model!r} supports the request and its options"
         return "try again or add a fallback"
 

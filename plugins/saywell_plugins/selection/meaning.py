@@ -48,9 +48,8 @@ class Meaning:
 
     def of(self, entries: Rows) -> "Candidates":
         counts = self.counts[entries]
-        ends = counts.cumsum()
-        starts = ends - counts
-        texts = (self.starts[entries] - starts).repeat(counts) + np.arange(ends[-1])
+        starts = starts_of(counts)
+        texts = (self.starts[entries] - starts).repeat(counts) + np.arange(counts.sum())
         return Candidates(
             self.origin,
             self.vectors.take(texts, 0),

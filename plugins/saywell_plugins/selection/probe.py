@@ -48,10 +48,13 @@ class Prober:
         said = [(query.text.strip() or "?", not is_draft)]  # hosted embedders refuse a blank
         if estimates or not is_draft:  # a draft that is read in full needs no help
             said += [(m.text.strip(), m.source == "customer") for m in query.earlier[::-1] if m.text.strip()]
-        said = said[: 1 + len(EARLIER)]
+        said = [
+            (text if by_customer else _gist(text), by_customer)
+            for text, by_customer in said[: 1 + len(EARLIER)]
+        ]
 
-        texts = [text if by_customer else _gist(text) for text, by_customer in said]
-        rough = [_gist(text) for text, by_customer in said if not by_customer] if estimates else []
+        texts = [text for text, _ in said]
+        rough = [text for text, by_customer in said if not by_customer] if estimates else []
         in_full = [text for text, by_customer in said if by_customer] if estimates else texts
         vectors = await self._vectors.of(rough, estimates) if estimates else {}
         vectors |= await self._vectors.of(in_full, embedder)

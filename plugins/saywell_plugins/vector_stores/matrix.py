@@ -1,7 +1,6 @@
 """One namespace in memory, searched exactly."""
 
 from collections.abc import Sequence
-from math import sqrt
 
 import numpy as np
 from cachetools import LRUCache
@@ -57,7 +56,7 @@ class Matrix:
         rows = np.arange(len(self._keys)) if among is None else self._rows_of(among)
         if limit <= 0 or not len(rows):
             return []
-        query, vectors = vector / max(sqrt(vector.dot(vector)), 1e-30), self._vectors[: len(self._keys)]
+        query, vectors = _unit(vector), self._vectors[: len(self._keys)]
         if limit < len(rows) and (outline := self._outline_for(len(rows))):
             rows = outline.contenders(vectors, query, rows, limit)
         # Unlike `@`, vecdot never wakes BLAS's threads, which would spin long after the search.
@@ -66,7 +65,7 @@ class Matrix:
         if len(rows) > WORTH_A_PARTITION and limit < len(rows):
             best = (-cosines).argpartition(limit - 1)[:limit]
             rows, cosines = rows[best], cosines[best]
-        best = (-cosines).argsort()[:limit]
+        best = (-cosines).argsort(kind="stable")[:limit]
         keys = map(self._keys.__getitem__, rows[best].tolist())
         return list(zip(keys, cosines[best].tolist(), strict=True))
 
