@@ -7,7 +7,6 @@ PATH holds clinc150/ and banking77/. The thresholds were chosen on banking77 and
 
 import argparse
 import csv
-import json
 import os
 import random
 import re
@@ -16,11 +15,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
 
+from tests.benchmarks.selection import lines
 from tests.support.authoring import saywell, saywell_json
-
-
-def read(file):
-    return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
 
 
 def write(folder, rows):
@@ -40,7 +36,7 @@ def strays(folder, rows):
 
 def misplaced_signals(folder, data, name):
     """Each response keeps nine of its signals. Its tenth is then given to another, chosen at random."""
-    rows = read(data / name / "catalogue.jsonl")
+    rows = lines(data / name / "catalogue.jsonl")
     clean = [{**row, "signals": row["signals"][:9]} for row in rows]
     alarms = len(strays(folder, clean))
     order = random.Random(0).sample(range(len(rows)), len(rows))
@@ -56,7 +52,9 @@ def misplaced_signals(folder, data, name):
 
 def cost(folder, data, size):
     """Each row has three signals. Every text is a different run of words from real messages."""
-    texts = [row["text"] for name in ("clinc150", "banking77") for row in read(data / name / "queries.jsonl")]
+    texts = [
+        row["text"] for name in ("clinc150", "banking77") for row in lines(data / name / "queries.jsonl")
+    ]
     words = " ".join(texts).casefold().split()
     runs = list(dict.fromkeys(" ".join(words[start : start + 6]) for start in range(len(words))))
     chosen = random.Random(0).sample(runs, 4 * size)

@@ -9,7 +9,6 @@ corruptions. The reviewer's rules were written against the "development" part al
 
 import argparse
 import asyncio
-import json
 from collections import defaultdict
 from datetime import date
 from pathlib import Path
@@ -19,14 +18,11 @@ from zlib import crc32
 
 import saywell as p
 from saywell.testing import ScriptedModel
+from tests.benchmarks.selection import lines
 
 SETS = ("sgd_grounding", "tau_retail_grounding")
 UNSEEN_DOMAINS = {"Banks", "Buses", "Movies"}
 LABELS = ("corrupted", "swapped", "clean")
-
-
-def lines(path):
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def part_of(conversation):

@@ -122,7 +122,4 @@ async def test_usage_reaches_another_worker_unasked(pair):
     await pair[0].add_usage(
         date.min, [UsageTotal(agent_id="a", route="react", model="m", calls=1, usage=Usage())]
     )
-    async with asyncio.timeout(30):
-        while not (totals := await pair[1].get_usage()):  # noqa: ASYNC110
-            await asyncio.sleep(0.1)
-    assert [total.calls for total in totals] == [1]
+    assert [total.calls for total in await eventually(pair[1].get_usage)] == [1]
